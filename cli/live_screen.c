@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "record/format/writer.h"
+#include "perfdata/write/writer.h"
 #include "record/session/stop_signals.h"
 #include "report/view/screen.h"
 

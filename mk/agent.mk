@@ -3,13 +3,11 @@
 #   make agent-ARCH      builds $(BUILD)/libexec/perfrig/perfrig-agent-ARCH
 #   make [-f mk/agent.mk] agent AGENT_CC='some-gcc FLAGS' AGENT_OUTPUT=FILE     uses any compiler
 AGENT_ROOT := $(patsubst ./%,%,$(patsubst %mk/agent.mk,%,$(lastword $(MAKEFILE_LIST))))
-AGENT_SOURCES := $(sort $(wildcard $(AGENT_ROOT)record/agent/*.c)) $(addprefix $(AGENT_ROOT), \
-	$(patsubst %,base/%.c,arch arena buffer build_id cursor error file hash_index hash_map memory \
-		string_table text vector) \
-	$(patsubst %,record/format/%.c,elf_identity notes_writer stream stream_packing task_times \
-		writer_fields))
-AGENT_INPUTS := $(AGENT_SOURCES) $(wildcard $(addprefix $(AGENT_ROOT),mk/agent.mk record/agent/*.h \
-	record/format/notes_layout.h include/base/*.h include/record/format/*.h include/perfrig/*.h))
+AGENT_FOLDERS := base perfdata/wire record/agent
+AGENT_SOURCES := $(sort $(wildcard $(AGENT_FOLDERS:%=$(AGENT_ROOT)%/*.c)))
+AGENT_INPUTS := $(AGENT_SOURCES) $(wildcard $(addprefix $(AGENT_ROOT),mk/agent.mk \
+	$(foreach folder,$(AGENT_FOLDERS),$(folder)/*.h include/$(folder)/*.h) \
+	include/perfdata/*.h include/perfrig/*.h))
 AGENT_VERSION := $(or $(VERSION),$(shell sed -n 's/^VERSION := //p' $(AGENT_ROOT)Makefile))
 AGENT_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(AGENT_ROOT)include \
 	-DPERFRIG_VERSION='"$(AGENT_VERSION)"' -O2 -ffunction-sections -fdata-sections $(WARNINGS)

@@ -4,7 +4,7 @@ load support/common
 layer_of() {
 	case ${1#include/} in
 	base/* | perfrig/*) echo 0 base ;;
-	record/format/*) echo 1 format ;;
+	perfdata/*) echo 1 perfdata ;;
 	record/agent/*) echo 2 agent ;;
 	record/device/*) echo 2 device ;;
 	symfs/*) echo 2 symfs ;;
@@ -38,7 +38,7 @@ check_includes() {
 
 @test "includes point one way" {
 	cd "$ROOT"
-	grep -rE --include='*.[ch]' '^#include "' base cli include record report symfs toolchain \
+	grep -rE --include='*.[ch]' '^#include "' base cli include perfdata record report symfs toolchain \
 		>"$BATS_TEST_TMPDIR/includes"
 	export -f layer_of check_includes
 	run -0 bash -c check_includes <"$BATS_TEST_TMPDIR/includes"
@@ -48,5 +48,5 @@ check_includes() {
 @test "only cli/main.c and the agent exit" {
 	cd "$ROOT"
 	run -1 grep -rnE --include='*.c' --exclude=main.c --exclude-dir=agent '\bexit\(' \
-		base cli record report symfs toolchain
+		base cli perfdata record report symfs toolchain
 }

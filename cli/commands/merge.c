@@ -1,4 +1,4 @@
-#include "record/format/merge.h"
+#include "perfdata/merge/merge.h"
 
 #include "../options.h"
 

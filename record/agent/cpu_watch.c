@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "command.h"
+#include "perfdata/wire/task_times.h"
 #include "proc.h"
-#include "record/format/task_times.h"
 
 #define LOOK_INTERVAL_NS (500 * NS_PER_MS)
 #define FRAME_SIZE (64 << 10)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "record/format/writer_fields.h"
+#include "perfdata/wire/writer_fields.h"
 
 /* The host speaks every second. A link that drops without a word must not leave us running. */
 #define HOST_SILENCE_LIMIT_NS (60 * NS_PER_SECOND)

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "record/format/stream.h"
+#include "perfdata/wire/stream.h"
 
 typedef VECTOR(struct pollfd) poll_list;
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "record/format/task_times.h"
+#include "perfdata/wire/task_times.h"
 #include "request.h"
 
 /* Replaces `contents` with the file's. On failure, errno says why. */

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "perf_abi.h"
-#include "record/format/notes_writer.h"
-#include "record/format/stream_packing.h"
+#include "perfdata/wire/notes_writer.h"
+#include "perfdata/wire/stream_packing.h"
 
 /* Who did something, when and where: what ends each of the kernel's records. */
 struct origin {

@@ -6,8 +6,8 @@
 #include "base/arch.h"
 #include "event_names.h"
 #include "link.h"
+#include "perfdata/event.h"
 #include "proc.h"
-#include "record/format/event.h"
 
 enum {
 	MAX_SOURCES = 128

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "record/format/writer_fields.h"
+#include "perfdata/wire/writer_fields.h"
 #include "request.h"
 
 bool tracepoints_are_readable(void);

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "record/format/notes_writer.h"
+#include "perfdata/wire/notes_writer.h"
 
 /* Long enough for a shell to find that its command is missing, and spare the last recording. */
 #define PROBATION_NS (250 * NS_PER_MS)

@@ -1,8 +1,8 @@
 /* Acts on the agent's stream, which is untrusted. */
 #pragma once
 
-#include "record/format/stream.h"
-#include "record/format/stream_packing.h"
+#include "perfdata/wire/stream.h"
+#include "perfdata/wire/stream_packing.h"
 #include "record/session/session.h"
 
 /* Set the first three members, and leave the rest zero. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "record/format/writer.h"
+#include "perfdata/write/writer.h"
 
 static struct error *write_records(void *writer, struct bytes records)
 {

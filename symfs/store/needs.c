@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "record/format/recording.h"
+#include "perfdata/read/recording.h"
 
 static void add_need(struct symfs_needs *needs, const char *path, const struct build_id *id)
 {

@@ -7,7 +7,7 @@
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "record/format/elf_identity.h"
+#include "perfdata/wire/elf_identity.h"
 
 static bool has_ending(const char *name, const char *const *endings)
 {

@@ -5,7 +5,7 @@
  */
 #include <stdio.h>
 
-#include "record/format/event_writer.h"
+#include "perfdata/write/event_writer.h"
 
 enum {
 	PID = 100,

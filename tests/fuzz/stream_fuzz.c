@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "../../record/session/receiver.h"
-#include "record/format/notes.h"
-#include "record/format/writer.h"
-#include "record/format/writer_fields.h"
+#include "perfdata/read/notes.h"
+#include "perfdata/wire/writer_fields.h"
+#include "perfdata/write/writer.h"
 
 static struct error *write_records(void *writer, struct bytes records)
 {

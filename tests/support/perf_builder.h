@@ -1,8 +1,8 @@
 /* Builds recordings in every layout that perf and simpleperf write. */
 #pragma once
 
-#include "record/format/recording.h"
-#include "record/format/writer_fields.h"
+#include "perfdata/read/recording.h"
+#include "perfdata/wire/writer_fields.h"
 
 #define USUAL_FIELDS                                                                               \
 	(PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |  \

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/format/backlog.h"
+#include "perfdata/backlog/backlog.h"
 #include "report/profile/profile.h"
 
 /* The caller fills in the first four members, and zeroes the rest. */

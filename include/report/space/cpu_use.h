@@ -3,7 +3,7 @@
 
 #include "base/hash_map.h"
 #include "base/string_table.h"
-#include "record/format/task_times.h"
+#include "perfdata/wire/task_times.h"
 
 struct task_use {
 	struct task_times last; /* as it was at its latest look */

@@ -1,7 +1,7 @@
 /* Turns what a sample holds (the kernel's chain, registers, a stack copy) into its callers. */
 #pragma once
 
-#include "record/format/recording.h"
+#include "perfdata/read/recording.h"
 #include "report/space/address_space.h"
 
 enum frame_flag {

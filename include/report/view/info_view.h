@@ -1,7 +1,7 @@
 /* What a recording is and holds: its header, sources, counts and build-ids. */
 #pragma once
 
-#include "record/format/recording.h"
+#include "perfdata/read/recording.h"
 #include "report/view/table.h"
 
 /* Reads the recording to its end. The caller checks the stream for write errors. */

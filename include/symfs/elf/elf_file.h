@@ -8,7 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
-#include "record/format/elf_identity.h"
+#include "perfdata/wire/elf_identity.h"
 
 /* A module has no addresses of its own. Its sections are given some, from here up. */
 #define MODULE_BASE_VADDR 0x10000

@@ -1,7 +1,7 @@
 /* The images of one recording, and all that the recording says about them. */
 #pragma once
 
-#include "record/format/recording.h"
+#include "perfdata/read/recording.h"
 #include "symfs/symbols/image.h"
 
 /* Where to look for files. Each may be NULL. The strings must outlive the set. */

@@ -5,7 +5,7 @@ setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -D_GNU_SOURCE -I"$ROOT/include" -ffunction-sections -Wl,--gc-sections \
 		-Wl,--wrap=line_reader_open,--wrap=note_kernel_symbols -o name_kernel_addresses \
-		"$BATS_TEST_DIRNAME/name_kernel_addresses.c" "$ROOT/record/format/writer_fields.c" \
+		"$BATS_TEST_DIRNAME/name_kernel_addresses.c" "$ROOT/perfdata/wire/writer_fields.c" \
 		"$ROOT"/record/agent/{kernel_maps,kernel_symbols,proc}.c \
 		"$ROOT"/base/{arena,buffer,cursor,hash_index,memory,string_table,text,vector}.c
 	# Names of 1 to 24 words, some empty, that often start as the last one does.

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "record/format/event_writer.h"
+#include "perfdata/write/event_writer.h"
 #include "symfs/elf/elf_symbols.h"
 
 #define KERNEL_SLIDE 0x200000

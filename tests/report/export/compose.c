@@ -7,7 +7,7 @@
  */
 #include <stdio.h>
 
-#include "record/format/event_writer.h"
+#include "perfdata/write/event_writer.h"
 
 #define KERNEL_START UINT64_C(0xffffffff81000000)
 

@@ -6,7 +6,7 @@
 
 #include <linux/perf_event.h>
 
-#include "record/format/notes_writer.h"
+#include "perfdata/wire/notes_writer.h"
 
 #define CHURN_TASKS 64
 #define CHURN_ADDRESS 0x400000

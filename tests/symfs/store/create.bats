@@ -277,7 +277,7 @@ mirrored() {
 
 @test "clean leaves an empty directory, and says nothing of the recordings beside it" {
 	mkdir symfs
-	cp "$ROOT/tests/record/format/fixtures/version1.data" perf.data
+	cp "$ROOT/tests/perfdata/fixtures/version1.data" perf.data
 	run -0 perfrig symfs clean --symfs symfs
 	assert_equal "$output" ""
 	[[ -d symfs ]]

@@ -1,0 +1,167 @@
+/*
+ * One decoded record. An event borrows the reader's bytes: whatever it points to holds only until
+ * the next event is read. Numbers are in the host's byte order, whatever the file's was.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "perfdata/wire/elf_identity.h"
+
+#define EVENT_NO_ID UINT32_MAX /* for a pid, tid or cpu that was not recorded */
+
+/* Records are not always aligned. */
+typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
+
+/* The values of PERF_RECORD_MISC_CPUMODE_MASK. */
+enum cpu_mode {
+	CPU_MODE_UNKNOWN,
+	CPU_MODE_KERNEL,
+	CPU_MODE_USER,
+	CPU_MODE_HYPERVISOR,
+	CPU_MODE_GUEST_KERNEL,
+	CPU_MODE_GUEST_USER,
+};
+
+struct user_registers {
+	uint64_t abi; /* PERF_SAMPLE_REGS_ABI_*; NONE where the sample has none */
+	uint64_t
+		mask; /* perf's register numbers; `values` has one for each set bit, lowest first */
+	const unaligned_u64 *values;
+};
+
+/* A group read gives one of these for each member, with that member's counter delta as period. */
+struct sample_event {
+	uint64_t runtime_addr;
+	uint64_t period;
+	uint32_t chain_length;
+	const unaligned_u64 *chain; /* leaf first, with the PERF_CONTEXT_* marks left in */
+	struct user_registers registers;
+	struct bytes
+		stack;	  /* the valid part of the copy, from the stack pointer up; device order */
+	struct bytes raw; /* a tracepoint's fields; device order */
+	bool is_off_cpu;  /* The thread stopped running here, for `period` nanoseconds. */
+};
+
+/* Tells apart two files that had one path. All zeros where it was not recorded. */
+struct file_key {
+	uint32_t major, minor;
+	uint64_t inode;
+};
+
+struct mmap_event {
+	uint64_t runtime_addr, size, file_offset;
+	const char *path;
+	bool is_executable;
+	struct build_id build_id;
+	struct file_key file;
+};
+
+struct comm_event {
+	const char *name;
+	bool is_exec;
+};
+
+/* For EVENT_FORK and EVENT_EXIT. The event's own pid and tid are the child's. */
+struct task_event {
+	uint32_t parent_pid, parent_tid;
+	bool is_synthesized; /* The task was already running, and its own mappings follow. */
+};
+
+struct switch_event {
+	bool is_out, is_preempted;
+};
+
+/* Which file had this path: from a build-id table, or from the agent's own look at it. */
+struct identity_event {
+	const char *path;
+	struct file_key file;
+	struct elf_identity identity; /* Members that were not recorded are zero. */
+};
+
+struct recorded_symbol {
+	uint64_t address, size;
+	const char *name;
+};
+
+/*
+ * Names that the recording itself carries. They add to earlier ones for the same path.
+ * For the kernel (path "[kernel.kallsyms]", modules included) addresses are runtime addresses.
+ */
+struct symbols_event {
+	const char *path;
+	const struct recorded_symbol *symbols;
+	size_t count;
+	bool is_kernel;
+	/* simpleperf's one pair of matching positions, where it recorded them. */
+	bool has_min_vaddr, has_min_vaddr_offset;
+	uint64_t min_vaddr, min_vaddr_offset;
+};
+
+/* A whole file that the recording carries: "[vdso]", or the text of "/proc/kallsyms". */
+struct contents_event {
+	const char *path;
+	struct build_id build_id;
+	struct bytes contents;
+};
+
+/* Code that the kernel made or dropped while it ran, such as a BPF program. */
+struct ksymbol_event {
+	uint64_t runtime_addr, size;
+	const char *name;
+	bool is_removed;
+};
+
+enum marker_phase {
+	MARKER_INSTANT,
+	MARKER_BEGIN,
+	MARKER_END,
+};
+
+struct marker_event {
+	enum marker_phase phase;
+	const char *name;
+	const char *comm; /* the sender's, or "" */
+};
+
+/* What `record --off-cpu` calls the context-switches event that it adds. */
+#define OFF_CPU_EVENT_NAME "off-cpu"
+
+enum event_kind {
+	EVENT_SAMPLE,
+	EVENT_MMAP,
+	EVENT_COMM,
+	EVENT_FORK,
+	EVENT_EXIT,
+	EVENT_SWITCH,
+	EVENT_KSYMBOL,
+	/* These have no time or task. They come as early as the file allows. */
+	EVENT_IDENTITY,
+	EVENT_SYMBOLS,
+	EVENT_CONTENTS,
+	/* These have a time, but come outside the time order. */
+	EVENT_MARKER,
+	EVENT_WAKEUP, /* The event's tid is the thread that was woken. */
+	EVENT_PRIORITY,
+	EVENT_SPAN, /* The recording still ran at this time. */
+};
+
+struct event {
+	enum event_kind kind;
+	enum cpu_mode mode;
+	uint32_t source; /* index in recording_info.sources */
+	uint32_t pid, tid, cpu;
+	uint64_t time_ns; /* 0 where it was not recorded */
+	union {
+		struct sample_event sample;
+		struct mmap_event mmap;
+		struct comm_event comm;
+		struct task_event task;
+		struct switch_event context_switch;
+		struct ksymbol_event ksymbol;
+		struct identity_event identity;
+		struct symbols_event symbols;
+		struct contents_event contents;
+		struct marker_event marker;
+		int32_t priority; /* the kernel's: 0-99 is real time, and 120 is nice 0 */
+	};
+};

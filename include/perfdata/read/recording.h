@@ -1,0 +1,77 @@
+/* Reads perf.data, from perf, simpleperf or perfrig, as events in time order. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "base/arch.h"
+#include "base/error.h"
+#include "base/vector.h"
+#include "perfdata/event.h"
+
+/* Something that was sampled, such as `cycles`: what perf calls an event. */
+struct event_source {
+	const char *name;
+	struct perf_event_attr attr;
+};
+
+enum recording_producer {
+	PRODUCER_PERF,
+	PRODUCER_SIMPLEPERF,
+	PRODUCER_PERFRIG,
+};
+
+/* Strings are "" and numbers 0 where the recording is silent. A stream fills it in as it goes. */
+struct recording_info {
+	enum recording_producer producer;
+	const char *producer_version, *command_line;
+	const char *hostname, *os_release, *machine, *cpu_description, *boot_id;
+	const char *device; /* as the user named it, such as "ssh://board" */
+	enum arch arch;	    /* the kernel's */
+	bool big_endian;
+	uint32_t cpu_count;
+	/* One moment on the wall clock and on the samples' clock. */
+	uint64_t wall_clock_ns, sample_clock_ns;
+	VECTOR(struct event_source) sources;
+};
+
+/* What was missing from the events that have been read so far. */
+struct recording_health {
+	uint64_t lost_samples;		      /* The kernel or the agent dropped them. */
+	uint64_t lost_markers, lost_switches; /* Wake-ups count as switches. */
+	uint64_t throttles;
+	uint64_t unknown_records, unknown_features;
+	uint64_t hardware_trace_bytes;
+	uint64_t damaged_bytes;	     /* skipped, because they could not be trusted */
+	uint64_t cut_bytes;	     /* the least that is missing from its end */
+	uint64_t misordered_records; /* They came too late for a full queue. */
+	bool is_cut;		     /* It ends early, or was never finalised. */
+};
+
+struct recording;
+
+/* `path` is a file, a `perf record --threads` directory, or "-" for standard input. */
+MUST_CHECK struct error *recording_open(const char *path, struct recording **recording);
+
+/* A pipe-mode recording whose bytes the caller supplies as they arrive, cut anywhere. */
+struct recording *recording_open_stream(const char *name);
+void recording_feed(struct recording *recording, struct bytes bytes);
+void recording_feed_end(struct recording *recording);
+
+/*
+ * Gives the next event, or NULL at the end; for a stream, also when it needs more bytes.
+ * Damage is no error: it is skipped, and counted in the health.
+ */
+MUST_CHECK struct error *recording_next(struct recording *recording, const struct event **event);
+
+/* Both keep their address for as long as the recording lives. */
+const struct recording_info *recording_info(const struct recording *recording);
+const struct recording_health *recording_health(const struct recording *recording);
+
+/* How much has been read, from 0 to 1; 0 where the size is unknown. */
+double recording_progress(const struct recording *recording);
+
+/* Warns of all that the health holds. Returns whether the file is damaged or cut. */
+bool recording_warn(const struct recording *recording);
+
+void recording_destroy(struct recording *recording);
+DEFINE_AUTO(recording)

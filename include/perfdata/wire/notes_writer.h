@@ -1,0 +1,46 @@
+/* Makes the notes that notes.h reads. It needs libc alone. */
+#pragma once
+
+#include "perfdata/event.h"
+#include "perfdata/wire/writer_fields.h"
+
+/* The most that one note carries of a file, or of names. */
+#define NOTE_MAX_DATA_SIZE 56000
+
+/* Recordings store these values. */
+enum note_fact {
+	FACT_PRODUCER_VERSION = 1,
+	FACT_COMMAND_LINE = 2,
+	FACT_HOSTNAME = 3,
+	FACT_OS_RELEASE = 4,
+	FACT_MACHINE = 5,
+	FACT_CPU_DESCRIPTION = 6,
+	FACT_BOOT_ID = 7,
+	FACT_DEVICE = 8,
+	FACT_CPU_COUNT = 9,
+	FACT_WALL_CLOCK_NS = 10,
+	FACT_SAMPLE_CLOCK_NS = 11,
+	FACT_LOST_MARKERS = 12,
+	FACT_LOST_SWITCHES = 13,
+};
+
+/* Gathers notes, and appends a record of them to `records` whenever one is full. */
+struct note_writer {
+	struct field_writer records;
+	struct buffer notes;
+};
+
+void note_text_fact(struct note_writer *writer, enum note_fact fact, const char *text);
+void note_number_fact(struct note_writer *writer, enum note_fact fact, uint64_t number);
+void note_source_name(struct note_writer *writer, uint32_t source, const char *name);
+void note_identity(struct note_writer *writer, const struct identity_event *identity);
+void note_kernel_symbols(struct note_writer *writer, const struct recorded_symbol *symbols,
+			 size_t count);
+/* Takes EVENT_MARKER, _WAKEUP, _PRIORITY and _SPAN. */
+void note_timed_event(struct note_writer *writer, const struct event *event);
+/* The contents must fit NOTE_MAX_DATA_SIZE. */
+void note_contents(struct note_writer *writer, const struct contents_event *contents);
+
+/* Appends the notes that wait, if there are any, and a FINISHED_ROUND record. */
+void note_writer_end_round(struct note_writer *writer);
+void note_writer_release(struct note_writer *writer);

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "perfdata/read/recording.h"
+
+/* Warns of all that is missing from the recording `name`. Returns whether it is damaged or cut. */
+bool health_warn(const struct recording_health *health, const char *name);

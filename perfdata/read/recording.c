@@ -1,0 +1,292 @@
+#include "perfdata/read/recording.h"
+
+#include "health.h"
+#include "inputs.h"
+#include "perfdata/read/notes.h"
+#include "run_queue.h"
+#include "sample_joiner.h"
+
+#define SCAN_STEP_BYTES (256 << 10)
+
+/* Past any of these, the earliest records leave the queue although earlier ones may yet come. */
+#define MAX_QUEUED_RUNS (256 << 10)
+#define MAX_WAITING_BYTES (UINT64_C(1) << 30)
+#define MAX_PINNED_BYTES (32 << 20)
+#define MAX_PINNED_BYTES_WITH_ROUNDS (128 << 20)
+
+struct recording {
+	struct event event;
+	char *name;
+	struct metadata metadata;
+	struct inputs inputs;
+	struct run_queue queue;
+	struct sample_joiner joiner;
+	struct note_reader *notes;
+	struct buffer note_payload;
+
+	bool has_untimed_events, has_rounds, has_ended;
+	uint64_t release_ns; /* No record that is yet to be read is earlier. */
+	uint64_t round_latest_ns, last_round_latest_ns;
+	uint64_t forced_ns; /* how far a full queue has had to go */
+};
+
+static struct recording *recording_create(const char *name)
+{
+	struct recording *recording = xcalloc(1, sizeof(*recording));
+	struct metadata *metadata = &recording->metadata;
+
+	recording->name = xstrdup(name);
+	metadata_init(metadata);
+	recording->inputs.metadata = metadata;
+	recording->queue.sources = recording->joiner.decoder.sources = &metadata->sources;
+	recording->joiner.health = &metadata->health;
+	recording->notes = note_reader_create();
+	recording->has_untimed_events = true;
+	return recording;
+}
+
+static struct error *name_error(const struct recording *recording, struct error *error)
+{
+	return error_context(error, "cannot read %s", recording->name);
+}
+
+struct error *recording_open(const char *path, struct recording **recording)
+{
+	AUTO(recording) *opened =
+		recording_create(strcmp(path, "-") == 0 ? "standard input" : path);
+
+	TRY(name_error(opened, inputs_open(&opened->inputs, path)));
+	*recording = TAKE(opened);
+	return NULL;
+}
+
+struct recording *recording_open_stream(const char *name)
+{
+	return recording_create(name);
+}
+
+void recording_feed(struct recording *recording, struct bytes bytes)
+{
+	inputs_feed(&recording->inputs, bytes);
+}
+
+void recording_feed_end(struct recording *recording)
+{
+	recording->inputs.feed_has_ended = true;
+}
+
+static void take_notes(struct recording *recording, const struct record *record)
+{
+	buffer_append(&recording->note_payload, record->at + RECORD_HEADER_SIZE,
+		      record->size - RECORD_HEADER_SIZE);
+	note_reader_feed(recording->notes, buffer_bytes(&recording->note_payload));
+	recording->has_untimed_events = true;
+}
+
+/* Each ring is drained once in a round, so the next round is later than all of the one before. */
+static void end_round(struct recording *recording)
+{
+	if (recording->inputs.lanes.count > 1)
+		return;
+	recording->has_rounds = true;
+	recording->release_ns = recording->last_round_latest_ns;
+	recording->last_round_latest_ns = recording->round_latest_ns;
+	recording->round_latest_ns = 0;
+}
+
+/* Queues a step's worth of records, or up to one that has something to give at once. */
+static struct error *scan_lane(struct recording *recording, struct lane *lane, bool *is_starved)
+{
+	struct metadata *metadata = &recording->metadata;
+	struct record record;
+	struct chunk *chunk;
+
+	for (size_t scanned = 0; scanned < SCAN_STEP_BYTES; scanned += record.size) {
+		enum frame_result result = lane_next(lane, &record, &chunk);
+
+		if (unlikely(result != FRAME_RECORD)) {
+			*is_starved = result == FRAME_STARVED && !scanned;
+			return lane_failure(lane);
+		}
+		if (likely(record_type_is_event(record.type)) ||
+		    record.type == TYPE_SIMPLEPERF_CALLCHAIN) {
+			uint64_t time_ns = sources_order_time(&metadata->sources, &record);
+
+			run_queue_add(&recording->queue, chunk, &record, time_ns);
+			recording->round_latest_ns = MAX(recording->round_latest_ns, time_ns);
+			lane->latest_ns = MAX(recording->last_round_latest_ns, time_ns);
+		} else if (record.type == TYPE_FINISHED_ROUND) {
+			end_round(recording);
+			break;
+		} else if (record_has_notes(&record)) {
+			take_notes(recording, &record);
+			break;
+		} else {
+			recording->has_rounds |= record.type == TYPE_FINISHED_INIT &&
+						 recording->inputs.lanes.count == 1;
+			TRY(metadata_read_record(metadata, &record));
+			recording->has_untimed_events = metadata->attachments.waiting.count;
+			if (recording->has_untimed_events)
+				break;
+		}
+	}
+	return NULL;
+}
+
+/* The files of a directory advance together in time. */
+static struct lane *lagging_lane(const struct inputs *inputs)
+{
+	struct lane *lagging = NULL;
+
+	vector_for_each (lane, &inputs->lanes)
+		if (!(*lane)->has_ended && (!lagging || (*lane)->latest_ns < lagging->latest_ns))
+			lagging = *lane;
+	return lagging;
+}
+
+static struct error *scan(struct recording *recording, bool *is_starved)
+{
+	struct inputs *inputs = &recording->inputs;
+	struct metadata *metadata = &recording->metadata;
+
+	if (!inputs->lanes.count) {
+		TRY(inputs_open_fed(inputs));
+		*is_starved = !inputs->lanes.count;
+		return NULL;
+	}
+
+	struct lane *lane = lagging_lane(inputs);
+
+	recording->release_ns = 0;
+	if (!lane) {
+		metadata->health.is_cut |= !metadata->info.sources.count;
+		recording->release_ns = UINT64_MAX;
+		recording->has_ended = true;
+		return NULL;
+	}
+	TRY(scan_lane(recording, lane, is_starved));
+	run_queue_end_run(&recording->queue);
+	return NULL;
+}
+
+static bool next_untimed(struct recording *recording)
+{
+	struct metadata *metadata = &recording->metadata;
+
+	while (recording->note_payload.size) {
+		enum note_result result = note_reader_next(recording->notes, &metadata->info,
+							   &metadata->health, &recording->event);
+
+		if (result == NOTE_EVENT)
+			return true;
+		if (result == NOTE_DAMAGED)
+			metadata->health.damaged_bytes += recording->note_payload.size;
+		buffer_truncate(&recording->note_payload, 0);
+	}
+	recording->has_untimed_events =
+		attachments_next(&metadata->attachments, &metadata->health, &recording->event);
+	return recording->has_untimed_events;
+}
+
+static bool queue_is_full(const struct recording *recording)
+{
+	const struct chunk_pool *pool = &recording->inputs.pool;
+
+	return recording->queue.heap.count > MAX_QUEUED_RUNS ||
+	       pool->waiting_bytes > MAX_WAITING_BYTES ||
+	       pool->pinned_bytes >
+		       (recording->has_rounds ? MAX_PINNED_BYTES_WITH_ROUNDS : MAX_PINNED_BYTES);
+}
+
+static bool take_record(struct recording *recording, struct record *record)
+{
+	struct run_queue *queue = &recording->queue;
+	uint64_t time_ns = queue->heap.count ? queue->heap.items[0].time_ns : 0;
+
+	if (unlikely(!run_queue_take(queue, recording->release_ns, record))) {
+		if (queue->errnum || !queue_is_full(recording) ||
+		    !run_queue_take(queue, UINT64_MAX, record))
+			return false;
+		recording->forced_ns = MAX(recording->forced_ns, time_ns);
+	}
+	if (unlikely(time_ns < recording->forced_ns) && time_ns)
+		recording->metadata.health.misordered_records++;
+	return true;
+}
+
+static bool next_ready_event(struct recording *recording)
+{
+	struct sample_joiner *joiner = &recording->joiner;
+	struct record record;
+
+	if (unlikely(sample_joiner_has_more(joiner)) &&
+	    sample_joiner_next(joiner, &recording->event))
+		return true;
+	if (unlikely(recording->has_untimed_events) && next_untimed(recording))
+		return true;
+	while (take_record(recording, &record))
+		if (likely(sample_joiner_take(joiner, &record, &recording->event)))
+			return true;
+	recording->metadata.health.damaged_bytes += recording->queue.damaged_bytes;
+	recording->queue.damaged_bytes = 0;
+	return false;
+}
+
+struct error *recording_next(struct recording *recording, const struct event **event)
+{
+	bool is_starved = false;
+
+	*event = NULL;
+	while (unlikely(!next_ready_event(recording))) {
+		if (recording->queue.errnum)
+			return error_system(recording->queue.errnum, "cannot read %s",
+					    recording->name);
+		if (recording->has_ended || is_starved)
+			return NULL;
+		TRY(name_error(recording, scan(recording, &is_starved)));
+	}
+	*event = &recording->event;
+	return NULL;
+}
+
+const struct recording_info *recording_info(const struct recording *recording)
+{
+	return &recording->metadata.info;
+}
+
+const struct recording_health *recording_health(const struct recording *recording)
+{
+	return &recording->metadata.health;
+}
+
+double recording_progress(const struct recording *recording)
+{
+	const struct inputs *inputs = &recording->inputs;
+
+	if (!inputs->total_bytes)
+		return 0;
+
+	uint64_t queued = inputs->pool.waiting_bytes - inputs->pool.pinned_bytes;
+	uint64_t to_do = MIN(inputs_unread_bytes(inputs) + queued, inputs->total_bytes);
+
+	return 1 - (double)to_do / (double)inputs->total_bytes;
+}
+
+bool recording_warn(const struct recording *recording)
+{
+	return health_warn(&recording->metadata.health, recording->name);
+}
+
+void recording_destroy(struct recording *recording)
+{
+	if (!recording)
+		return;
+	sample_joiner_release(&recording->joiner);
+	run_queue_release(&recording->queue);
+	inputs_release(&recording->inputs);
+	metadata_release(&recording->metadata);
+	note_reader_destroy(recording->notes);
+	buffer_release(&recording->note_payload);
+	free(recording->name);
+	free(recording);
+}

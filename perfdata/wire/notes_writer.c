@@ -1,0 +1,154 @@
+#include "perfdata/wire/notes_layout.h"
+
+enum {
+	MAX_NOTES_SIZE = WRITER_MAX_RECORD_SIZE - WRITER_RECORD_HEADER_SIZE - NOTES_HEADER_SIZE,
+	MAX_TEXT_SIZE = 8192,
+};
+
+static void flush_notes(struct note_writer *writer)
+{
+	struct buffer *records = writer->records.buffer;
+	size_t start = put_record_start(writer->records, TOOL_RECORD_NOTES, 0);
+
+	while ((NOTES_HEADER_SIZE + writer->notes.size) % 8)
+		put_u8(fields_little_endian(&writer->notes), NOTE_KIND_PADDING);
+	buffer_append_string(records, NOTES_MAGIC);
+	put_u8(writer->records, NOTES_VERSION);
+	put_u32(fields_little_endian(records), checksum_of(buffer_bytes(&writer->notes)));
+	buffer_append(records, writer->notes.data, writer->notes.size);
+	buffer_truncate(&writer->notes, 0);
+	put_record_end(writer->records, start);
+}
+
+void note_writer_end_round(struct note_writer *writer)
+{
+	if (writer->notes.size)
+		flush_notes(writer);
+	put_record_end(writer->records,
+		       put_record_start(writer->records, TOOL_RECORD_FINISHED_ROUND, 0));
+}
+
+void note_writer_release(struct note_writer *writer)
+{
+	buffer_release(&writer->notes);
+}
+
+static void add_note(struct note_writer *writer, enum note_kind kind, const struct buffer *body)
+{
+	if (writer->notes.size + 4 + body->size > MAX_NOTES_SIZE)
+		flush_notes(writer);
+	put_u16(fields_little_endian(&writer->notes), kind);
+	put_u16(fields_little_endian(&writer->notes), body->size);
+	buffer_append(&writer->notes, body->data, body->size);
+}
+
+static void put_text(struct field_writer out, const char *text)
+{
+	buffer_append(out.buffer, text, strnlen(text, MAX_TEXT_SIZE));
+	put_u8(out, 0);
+}
+
+static void put_id(struct field_writer out, const struct build_id *id)
+{
+	put_u8(out, id->size);
+	buffer_append(out.buffer, id->bytes, id->size);
+}
+
+static void add_numbered_text(struct note_writer *writer, enum note_kind kind, uint32_t number,
+			      const char *text)
+{
+	AUTO_BUFFER body = { 0 };
+
+	put_u32(fields_little_endian(&body), number);
+	put_text(fields_little_endian(&body), text);
+	add_note(writer, kind, &body);
+}
+
+void note_text_fact(struct note_writer *writer, enum note_fact fact, const char *text)
+{
+	add_numbered_text(writer, NOTE_KIND_TEXT_FACT, fact, text);
+}
+
+void note_source_name(struct note_writer *writer, uint32_t source, const char *name)
+{
+	add_numbered_text(writer, NOTE_KIND_SOURCE_NAME, source, name);
+}
+
+void note_number_fact(struct note_writer *writer, enum note_fact fact, uint64_t number)
+{
+	AUTO_BUFFER body = { 0 };
+
+	put_u32(fields_little_endian(&body), fact);
+	put_u64(fields_little_endian(&body), number);
+	add_note(writer, NOTE_KIND_NUMBER_FACT, &body);
+}
+
+void note_identity(struct note_writer *writer, const struct identity_event *identity)
+{
+	AUTO_BUFFER body = { 0 };
+	struct field_writer out = fields_little_endian(&body);
+	const struct elf_identity *elf = &identity->identity;
+
+	put_text(out, identity->path);
+	put_u32(out, identity->file.major);
+	put_u32(out, identity->file.minor);
+	put_u64(out, identity->file.inode);
+	put_id(out, &elf->build_id);
+	put_id(out, &elf->fingerprint);
+	put_u8(out, elf->segment_count);
+	for (uint32_t i = 0; i < elf->segment_count; i++) {
+		put_u64(out, elf->segments[i].file_offset);
+		put_u64(out, elf->segments[i].image_vaddr);
+		put_u64(out, elf->segments[i].file_size);
+		put_u64(out, elf->segments[i].memory_size);
+		put_u32(out, elf->segments[i].flags);
+	}
+	add_note(writer, NOTE_KIND_IDENTITY, &body);
+}
+
+void note_kernel_symbols(struct note_writer *writer, const struct recorded_symbol *symbols,
+			 size_t count)
+{
+	AUTO_BUFFER body = { 0 };
+	struct field_writer out = fields_little_endian(&body);
+
+	for (size_t i = 0; i < count; i++) {
+		put_u64(out, symbols[i].address);
+		put_u32(out, MIN(symbols[i].size, UINT32_MAX));
+		put_text(out, symbols[i].name);
+		if (body.size >= NOTE_MAX_DATA_SIZE || i + 1 == count) {
+			add_note(writer, NOTE_KIND_KERNEL_SYMBOLS, &body);
+			buffer_truncate(&body, 0);
+		}
+	}
+}
+
+void note_contents(struct note_writer *writer, const struct contents_event *contents)
+{
+	AUTO_BUFFER body = { 0 };
+	struct field_writer out = fields_little_endian(&body);
+
+	put_text(out, contents->path);
+	put_id(out, &contents->build_id);
+	put_u32(out, contents->contents.size);
+	buffer_append(&body, contents->contents.data, contents->contents.size);
+	add_note(writer, NOTE_KIND_CONTENTS, &body);
+}
+
+void note_timed_event(struct note_writer *writer, const struct event *event)
+{
+	AUTO_BUFFER body = { 0 };
+	struct field_writer out = fields_little_endian(&body);
+
+	put_u64(out, event->time_ns);
+	put_u32(out, event->pid);
+	put_u32(out, event->tid);
+	if (event->kind == EVENT_PRIORITY)
+		put_u32(out, event->priority);
+	if (event->kind == EVENT_MARKER) {
+		put_u8(out, event->marker.phase);
+		put_text(out, event->marker.name);
+		put_text(out, event->marker.comm);
+	}
+	add_note(writer, NOTE_KIND_MARKER + (event->kind - EVENT_MARKER), &body);
+}
