@@ -1,3 +1,4 @@
+/* Reads, writes and searches the index of a symfs. */
 #include "index.h"
 
 #include <endian.h>

@@ -1,3 +1,4 @@
+/* Recognises the directories of Buildroot, Yocto and AOSP by their names and their neighbours. */
 #include "layout.h"
 
 #include <fnmatch.h>

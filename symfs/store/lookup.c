@@ -1,3 +1,4 @@
+/* Finds files in a symfs by path, id or name, without ever leaving it. */
 #include "symfs/store/lookup.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Reads from a recording which files a symfs must hold for it. */
 #include "symfs/store/needs.h"
 
 #include <dirent.h>

@@ -1,3 +1,4 @@
+/* Examines a file for its id, and for the code, symbols and lines that it holds. */
 #include "probe.h"
 
 #include <dwarf.h>

@@ -1,3 +1,4 @@
+/* Removes a symfs that perfrig made, following no links. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

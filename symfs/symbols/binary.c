@@ -12,7 +12,7 @@ struct binary *image_binary(struct image *image)
 		image->binary = xcalloc(1, sizeof(*image->binary));
 		image->layout.is_current = false;
 		vector_push(&image->set->binaries, image->binary);
-		binary_search(image, image->binary);
+		image_find_files(image, image->binary);
 	}
 	return image->binary;
 }
@@ -82,7 +82,7 @@ static void attach_shared_dwarf(struct image *image, struct binary *binary)
 		return;
 	struct build_id id = build_id_from_bytes((struct bytes){ id_bytes, id_size });
 
-	binary->shared_dwarf = binary_search_shared_dwarf(image, binary, name, &id);
+	binary->shared_dwarf = image_find_shared_dwarf(image, binary, name, &id);
 	Dwarf *shared = binary->shared_dwarf ? elf_file_dwarf(binary->shared_dwarf) : NULL;
 
 	dwarf_setalt(binary->dwarf, shared ?: absent);

@@ -1,3 +1,4 @@
+/* Judges each file that the search finds: is it the build that ran, and what is it good for? */
 #include "candidates.h"
 
 #include <zlib.h>

@@ -1,3 +1,5 @@
+/* Turns the names that C++ and Rust compilers link into the names that people wrote. */
+
 /* The demanglers need nothing from libiberty.h, whose allocators clash with ours. */
 #define LIBIBERTY_H
 #include <libiberty/ansidecl.h>

@@ -1,3 +1,4 @@
+/* What an image is called, and which source of names answers for each kind of image. */
 #include <ctype.h>
 
 #include "base/text.h"

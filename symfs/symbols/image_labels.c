@@ -1,3 +1,4 @@
+/* What a disassembly needs of an image: its labels, and whether its code is proven. */
 #include "symfs/symbols/image_labels.h"
 
 #include "private.h"

@@ -1,3 +1,4 @@
+/* Parses a JIT's perf-PID.map and its jitdump. */
 #include "jit_files.h"
 
 #include "base/cursor.h"

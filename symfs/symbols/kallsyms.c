@@ -1,3 +1,4 @@
+/* Parses the kernel's list of symbols, and finds the one that covers an address. */
 #include "kallsyms.h"
 
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* Finds the DWARF unit for an address, and from it the line and the inlined functions. */
 #include "line_index.h"
 
 #include <dwarf.h>

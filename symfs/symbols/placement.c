@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
-#include "lessons.h"
+#include "recorded_facts.h"
 
 #define JIT_MAP_FORMAT "/tmp/perf-%" PRIu32 ".map"
 
@@ -16,7 +16,7 @@ static struct image *add_image(struct image_set *set, enum image_kind kind, cons
 	image->kind = kind;
 	image->record = image_set_record(set, path);
 	image->short_name = arena_strdup(&set->storage, short_name);
-	image->lessons_seen = UINT64_MAX;
+	image->facts_seen = UINT64_MAX;
 	vector_push(&set->images, image);
 	return image;
 }

@@ -80,7 +80,7 @@ struct image {
 	const char *short_name;
 	struct file_key key;
 	struct elf_identity identity; /* what the recording has told so far */
-	uint64_t lessons_seen;
+	uint64_t facts_seen;
 	size_t mapping_count;
 	struct code_mapping mappings[ELF_MAX_SEGMENTS];
 	uint64_t module_base;
@@ -122,7 +122,7 @@ struct image_set {
 	/* Both by path number, and a hash of whatever tells files with that path apart. */
 	struct hash_map images_by_key, identities;
 	struct hash_map jits; /* by pid */
-	uint64_t lessons;     /* counts the identities and vDSOs that were learnt */
+	uint64_t fact_count;  /* grows with each identity or vDSO that the recording tells of */
 	struct kernel kernel;
 	struct arena storage;
 };
@@ -132,7 +132,7 @@ struct path_record *image_set_record(struct image_set *set, const char *path);
 /* Formats text that lives as long as the set. */
 const char *image_set_say(struct image_set *set, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* lessons.c */
+/* recorded_facts.c */
 /* Takes in what the recording has said about the image since the last call. */
 const struct elf_identity *image_identity(struct image *image);
 
@@ -143,10 +143,10 @@ struct elf_file *host_vdso(void);
 /* A file at a device's path: in the symfs or, with none, here if the recording was made here. */
 const char *image_set_find_path(struct image_set *set, const char *device_path);
 
-/* binary_search.c */
-void binary_search(struct image *image, struct binary *binary);
-struct elf_file *binary_search_shared_dwarf(struct image *image, const struct binary *binary,
-					    const char *name, const struct build_id *id);
+/* file_search.c */
+void image_find_files(struct image *image, struct binary *binary);
+struct elf_file *image_find_shared_dwarf(struct image *image, const struct binary *binary,
+					 const char *name, const struct build_id *id);
 
 /* binary.c */
 struct binary *image_binary(struct image *image);

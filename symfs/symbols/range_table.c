@@ -1,3 +1,4 @@
+/* An interval tree laid over a sorted array, into which new ranges are merged on demand. */
 #include "range_table.h"
 
 struct search {

@@ -1,3 +1,4 @@
+/* Finds and reads, on the host, the source files that debug information names. */
 #include "symfs/symbols/source_files.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Asks debuginfod servers for debug files. */
 #include "symbol_server.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+/* Reads text files of symbols as users save them, and takes their fields apart. */
 #include "symbol_text.h"
 
 #include <errno.h>

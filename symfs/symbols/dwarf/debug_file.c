@@ -1,3 +1,4 @@
+/* Tells which addresses hold linked code, and finds the raw debug sections. */
 #include "debug_file.h"
 
 #include <gelf.h>

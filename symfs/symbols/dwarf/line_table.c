@@ -1,3 +1,4 @@
+/* Runs a unit's DWARF line program, and keeps each sequence's rows apart. */
 #include "line_table.h"
 
 #include <dwarf.h>

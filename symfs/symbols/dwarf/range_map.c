@@ -1,3 +1,4 @@
+/* Flattens overlapping address ranges into a sorted list for searching. */
 #include "range_map.h"
 
 #define MAX_RANGES (1U << 24)

@@ -1,3 +1,4 @@
+/* Collects a unit's functions and inlined calls, with the addresses that each covers. */
 #include "scope_tree.h"
 
 #include <dwarf.h>

@@ -1,3 +1,4 @@
+/* Finds a skeleton unit's .dwo file, and reads the addresses that its entries refer to. */
 #include "split_unit.h"
 
 #include <dwarf.h>

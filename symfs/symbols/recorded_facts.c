@@ -1,5 +1,5 @@
 /* Keeps what the recording tells about its files: their identities, symbols and contents. */
-#include "lessons.h"
+#include "recorded_facts.h"
 
 #include "base/text.h"
 
@@ -44,9 +44,9 @@ const struct elf_identity *image_identity(struct image *image)
 {
 	struct image_set *set = image->set;
 
-	if (image->lessons_seen == set->lessons)
+	if (image->facts_seen == set->fact_count)
 		return &image->identity;
-	image->lessons_seen = set->lessons;
+	image->facts_seen = set->fact_count;
 	if (image->kind == IMAGE_VDSO && image->binary && !image->binary->is_proven)
 		image->binary = NULL;
 	if (image->identity.segment_count || image->is_compat_vdso)
@@ -66,7 +66,7 @@ const struct elf_identity *image_identity(struct image *image)
 	return &image->identity;
 }
 
-static void learn_identity(struct image_set *set, const struct identity_event *event)
+static void keep_identity(struct image_set *set, const struct identity_event *event)
 {
 	/* perf lists the kernel under the name of the vmlinux that it found. */
 	bool is_kernel = text_starts_with(event->path, KERNEL_PATH) ||
@@ -86,10 +86,10 @@ static void learn_identity(struct image_set *set, const struct identity_event *e
 		entry->pointer = identity;
 	}
 	hash_map_get(&set->identities, path, file_key_hash(&event->file))->pointer = identity;
-	set->lessons++;
+	set->fact_count++;
 }
 
-static void learn_symbols(struct image_set *set, const struct symbols_event *event)
+static void keep_symbols(struct image_set *set, const struct symbols_event *event)
 {
 	struct path_record *record = image_set_record(set, event->path);
 
@@ -108,7 +108,7 @@ static void learn_symbols(struct image_set *set, const struct symbols_event *eve
 	}
 }
 
-static void learn_contents(struct image_set *set, const struct contents_event *event)
+static void keep_contents(struct image_set *set, const struct contents_event *event)
 {
 	if (!path_is_vdso(event->path)) {
 		buffer_append(&image_set_record(set, event->path)->contents, event->contents.data,
@@ -119,7 +119,7 @@ static void learn_contents(struct image_set *set, const struct contents_event *e
 
 	if (vdso) {
 		vector_push(&set->vdsos, vdso);
-		set->lessons++;
+		set->fact_count++;
 	}
 }
 
@@ -128,11 +128,11 @@ void image_set_learn(struct image_set *images, const struct event *event)
 	const struct ksymbol_event *code = &event->ksymbol;
 
 	if (event->kind == EVENT_IDENTITY)
-		learn_identity(images, &event->identity);
+		keep_identity(images, &event->identity);
 	else if (event->kind == EVENT_SYMBOLS)
-		learn_symbols(images, &event->symbols);
+		keep_symbols(images, &event->symbols);
 	else if (event->kind == EVENT_CONTENTS)
-		learn_contents(images, &event->contents);
+		keep_contents(images, &event->contents);
 	else if (event->kind == EVENT_KSYMBOL && !code->is_removed)
 		range_table_add(&images->kernel.generated,
 				(struct symbol){ code->runtime_addr, code->size, code->name }, 0);

@@ -217,7 +217,7 @@ static void ask_symbol_server(struct search *search)
 	search_try_copy(search, path);
 }
 
-void binary_search(struct image *image, struct binary *binary)
+void image_find_files(struct image *image, struct binary *binary)
 {
 	const char *recorded_path = image->record->path;
 	AUTO_FREE char *path = xstrdup(recorded_path);
@@ -247,8 +247,8 @@ void binary_search(struct image *image, struct binary *binary)
 	string_table_release(&search.tried);
 }
 
-struct elf_file *binary_search_shared_dwarf(struct image *image, const struct binary *binary,
-					    const char *name, const struct build_id *id)
+struct elf_file *image_find_shared_dwarf(struct image *image, const struct binary *binary,
+					 const char *name, const struct build_id *id)
 {
 	struct symfs *symfs = image->set->symfs;
 	const char *debug_path = binary->debug->path;

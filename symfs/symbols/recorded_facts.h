@@ -1,4 +1,4 @@
-/* What placing a mapping needs of all that the recording has told. */
+/* Looks up the identity that the recording gives for a mapped file. */
 #pragma once
 
 #include "private.h"
