@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/option_switch.h"
 #include "base/vector.h"
 #include "command.h"
 
@@ -18,12 +19,6 @@ enum option_type {
 	OPTION_SECONDS,	 /* double above 0 */
 	OPTION_CHOICE,	 /* an enum: the index in `choices` */
 	OPTION_REFUSED,	 /* a flag of perf's that is not supported; `help` says what to use */
-};
-
-enum option_switch {
-	SWITCH_DEFAULT,
-	SWITCH_ON,
-	SWITCH_OFF,
 };
 
 struct option_spec {

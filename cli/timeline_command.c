@@ -1,7 +1,6 @@
 #include "timeline_command.h"
 
-#include "analysis.h"
-#include "pager.h"
+#include "analysis_options.h"
 
 struct error *timeline_command_run(const struct command *command, int argc, char **argv,
 				   timeline_view *view)

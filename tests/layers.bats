@@ -17,7 +17,8 @@ layer_of() {
 	report/export/*) echo 7 export ;;
 	report/annotate/*) echo 7 annotate ;;
 	toolchain/*) echo 8 toolchain ;;
-	cli/*) echo 9 cli ;;
+	workflow/*) echo 9 workflow ;;
+	cli/*) echo 10 cli ;;
 	*) echo 99 unknown ;;
 	esac
 }
@@ -38,7 +39,7 @@ check_includes() {
 
 @test "includes point one way" {
 	cd "$ROOT"
-	grep -rE --include='*.[ch]' '^#include "' base cli include perfdata record report symfs toolchain \
+	grep -rE --include='*.[ch]' '^#include "' base cli include perfdata record report symfs toolchain workflow \
 		>"$BATS_TEST_TMPDIR/includes"
 	export -f layer_of check_includes
 	run -0 bash -c check_includes <"$BATS_TEST_TMPDIR/includes"
@@ -48,5 +49,5 @@ check_includes() {
 @test "only cli/main.c and the agent exit" {
 	cd "$ROOT"
 	run -1 grep -rnE --include='*.c' --exclude=main.c --exclude-dir=agent '\bexit\(' \
-		base cli perfdata record report symfs toolchain
+		base cli perfdata record report symfs toolchain workflow
 }

@@ -1,5 +1,5 @@
-#include "../cpu_table.h"
 #include "../device_options.h"
+#include "workflow/top/cpu_table.h"
 
 static struct error *run_cpu(const struct command *command, int argc, char **argv)
 {

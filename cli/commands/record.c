@@ -1,7 +1,7 @@
-#include "../cpu_table.h"
 #include "../record_options.h"
 #include "base/text.h"
 #include "record/session/record_file.h"
+#include "workflow/top/cpu_table.h"
 
 static struct error *show_cpu_instead(struct error *failure, const struct record_options *options)
 {

@@ -1,47 +1,42 @@
-#include "../analysis.h"
-#include "../live_screen.h"
-#include "../pager.h"
+#include "workflow/report.h"
+#include "../analysis_options.h"
 #include "../sort_option.h"
 #include "report/view/screen.h"
-#include "report/view/trust_view.h"
 
 enum percentage {
 	PERCENTAGE_ABSOLUTE,
 	PERCENTAGE_RELATIVE
 };
-struct report {
-	struct analysis analysis;
-	struct overhead_query query;
-	struct overhead_style style;
+struct report_options {
+	struct report job;
 	string_list sort_words;
 	const char *graph_words;
-	enum table_format format;
 	enum percentage percentage;
 	enum colour colour;
-	enum option_switch children, pager;
-	bool is_inverted, is_stdio, is_tui;
+	bool is_inverted, is_stdio;
 };
 
-static void release_report(struct report *report)
+static void release_options(struct report_options *options)
 {
-	analysis_release(&report->analysis);
-	vector_release(&report->sort_words);
+	analysis_release(&options->job.analysis);
+	vector_release(&options->sort_words);
 }
 
 static struct error *parse_options(const struct command *command, int argc, char **argv,
-				   struct report *report)
+				   struct report_options *options)
 {
+	struct report *report = &options->job;
 	static const char *const percentages[] = { "absolute", "relative", NULL };
 	const struct option_spec specs[] = {
-		SORT_OPTION(&report->sort_words),
+		SORT_OPTION(&options->sort_words),
 		OPTION(SWITCH, 0, "children", &report->children, NULL,
 		       "add callees' time to callers (default in text, with call graphs)"),
-		OPTION(OPTIONAL, 'g', "call-graph", &report->graph_words, "OPTIONS",
+		OPTION(OPTIONAL, 'g', "call-graph", &options->graph_words, "OPTIONS",
 		       "as in perf: graph,0.5,caller; callee; folded; none"),
-		OPTION(FLAG, 'G', "inverted", &report->is_inverted, NULL, "the same as -g caller"),
+		OPTION(FLAG, 'G', "inverted", &options->is_inverted, NULL, "the same as -g caller"),
 		OPTION(NUMBER, 0, "percent-limit", &report->query.percent_limit, "PERCENT",
 		       "leave out rows and branches below this"),
-		CHOICE_OPTION(0, "percentage", &report->percentage, percentages,
+		CHOICE_OPTION(0, "percentage", &options->percentage, percentages,
 			      "shares of all samples, or of those that pass the filters"),
 		OPTION(FLAG, 'n', "show-nr-samples", &report->style.show_samples, NULL,
 		       "add a column of samples"),
@@ -52,9 +47,9 @@ static struct error *parse_options(const struct command *command, int argc, char
 		OPTION(FLAG, 'q', "quiet", &report->style.is_bare, NULL,
 		       "print rows only; summaries go to standard error"),
 		FORMAT_OPTION(&report->format),
-		OPTION(FLAG, 0, "stdio", &report->is_stdio, NULL, "print the report (default)"),
+		OPTION(FLAG, 0, "stdio", &options->is_stdio, NULL, "print the report (default)"),
 		OPTION(FLAG, 0, "tui", &report->is_tui, NULL, "browse it on the screen of top"),
-		COLOUR_OPTION(&report->colour),
+		COLOUR_OPTION(&options->colour),
 		OPTION(SWITCH, 0, "pager", &report->pager, NULL, "page on a terminal (default)"),
 		ANALYSIS_OPTIONS(&report->analysis),
 		REFUSED_OPTION('t', "field-separator", "Use --format tsv."),
@@ -80,25 +75,27 @@ static struct error *parse_options(const struct command *command, int argc, char
 }
 
 /* Works out from the options what must be loaded, so that a flat table never unwinds. */
-static struct error *plan(struct report *report)
+static struct error *plan(struct report_options *options)
 {
+	struct report *report = &options->job;
 	struct analysis *analysis = &report->analysis;
 	struct graph_options *graph = &report->style.graph;
 	bool is_text = report->format == TABLE_TEXT;
 
-	TRY(sort_option_parse(&report->sort_words, &report->query.order, &report->style));
+	TRY(sort_option_parse(&options->sort_words, &report->query.order, &report->style));
 	*graph = GRAPH_DEFAULTS;
 	if (report->query.percent_limit > 0)
 		graph->threshold = report->query.percent_limit;
-	if (report->is_inverted)
+	if (options->is_inverted)
 		graph->order = GRAPH_FROM_CALLER;
-	TRY(graph_options_parse(report->graph_words ? report->graph_words : "", graph));
+	TRY(graph_options_parse(options->graph_words ? options->graph_words : "", graph));
+	report->demands_graphs = options->graph_words && is_text && graph->style != GRAPH_NONE;
 	report->query.filter = &analysis->filter;
 	report->query.keep_tree = is_text && graph->style != GRAPH_NONE;
 	report->query.children =
 		report->children == SWITCH_DEFAULT ? is_text : report->children == SWITCH_ON;
-	report->style.colour = colour_is_on(report->colour);
-	analysis->filter.is_relative = report->percentage == PERCENTAGE_RELATIVE;
+	report->style.colour = colour_is_on(options->colour);
+	analysis->filter.is_relative = options->percentage == PERCENTAGE_RELATIVE;
 	analysis->loading.keep_stacks =
 		report->query.keep_tree || report->query.children || report->is_tui;
 	analysis->loading.keep_cpus = sort_order_has(&report->query.order, SORT_CPU);
@@ -111,67 +108,22 @@ static struct error *plan(struct report *report)
 	return NULL;
 }
 
-static struct error *adapt_to_recording(struct report *report)
+static struct error *check_screen(const struct report_options *options)
 {
-	if (profile_has_stacks(report->analysis.profile))
-		return NULL;
-	if (report->graph_words && report->query.keep_tree)
-		return error_advise(error_new("%s has no call graphs", report->analysis.input),
-				    "Record with -g, or run `make perf-report-callgraph`.");
-	report->query.keep_tree = false;
-	report->query.children = report->children == SWITCH_ON;
-	return NULL;
-}
-
-static struct error *print_report(const struct report *report)
-{
-	const struct analysis *analysis = &report->analysis;
-	bool is_text = report->format == TABLE_TEXT;
-	AUTO_PAGER pager = pager_open(is_text && report->pager != SWITCH_OFF);
-	FILE *summaries = is_text && !report->style.is_bare ? pager.stream : NULL;
-	AUTO(table) *table = table_create(pager.stream, report->format);
-	AUTO_FREE source_list sources = analysis_sources(analysis);
-
-	trust_view_stacks(summaries, analysis->profile);
-	overhead_view_columns(table, &report->query);
-	vector_for_each (source, &sources) {
-		AUTO_OVERHEAD overhead = overhead_compute(analysis->profile, analysis->names,
-							  &report->query, *source);
-
-		if (is_text) {
-			overhead_view_text(pager.stream, &overhead, &report->style);
-			fputc('\n', pager.stream);
-		} else {
-			overhead_view_rows(table, &overhead);
-		}
-	}
-	if (!is_text)
-		table_finish(table);
-	fflush(pager.stream);
-	return analysis_conclude(analysis, summaries);
-}
-
-static struct error *check_screen(const struct report *report)
-{
-	if (report->is_stdio || report->format != TABLE_TEXT)
+	if (options->is_stdio || options->job.format != TABLE_TEXT)
 		return error_usage("choose only one of --tui, --stdio and --format");
 	return error_advise(screen_check(), "Leave out --tui to print the report.");
 }
 
 static struct error *run_report(const struct command *command, int argc, char **argv)
 {
-	CLEANUP(release_report) struct report report = { 0 };
+	CLEANUP(release_options) struct report_options options = { 0 };
 
-	TRY(parse_options(command, argc, argv, &report));
-	if (report.is_tui)
-		TRY(check_screen(&report));
-	TRY(plan(&report));
-	TRY(analysis_load(&report.analysis));
-	TRY(adapt_to_recording(&report));
-	if (!report.is_tui)
-		return print_report(&report);
-	TRY(live_screen_browse(&report.analysis, &report.query));
-	return analysis_conclude(&report.analysis, NULL);
+	TRY(parse_options(command, argc, argv, &options));
+	if (options.job.is_tui)
+		TRY(check_screen(&options));
+	TRY(plan(&options));
+	return report_run(&options.job);
 }
 
 const struct command report_command = {

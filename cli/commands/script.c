@@ -1,25 +1,5 @@
-#include "../analysis.h"
-#include "../pager.h"
-#include "report/view/script_view.h"
-#include "report/view/trust_view.h"
-
-static void print_samples(const struct analysis *analysis, enum table_format format,
-			  const struct script_style *style)
-{
-	AUTO_SELECTION selection = filter_select(&analysis->filter, analysis->profile,
-						 analysis->names, ALL_SOURCES, SELECT_BY_LEAF);
-	AUTO_PAGER pager = pager_open(format == TABLE_TEXT);
-	AUTO(table) *table = table_create(pager.stream, format);
-
-	if (format == TABLE_TEXT) {
-		script_view_text(pager.stream, analysis->profile, analysis->names, &selection,
-				 style);
-	} else {
-		script_view_table(table, analysis->profile, analysis->names, &selection);
-		table_finish(table);
-	}
-	fflush(pager.stream);
-}
+#include "workflow/script.h"
+#include "../analysis_options.h"
 
 static struct error *run_script(const struct command *command, int argc, char **argv)
 {
@@ -47,10 +27,7 @@ static struct error *run_script(const struct command *command, int argc, char **
 	TRY(script_fields_parse(&fields, &style.fields));
 	analysis.loading.keep_stacks = !hides_stacks;
 	analysis.naming.lines = script_style_shows_lines(&style);
-	TRY(analysis_load(&analysis));
-	print_samples(&analysis, format, &style);
-	trust_view_stacks(NULL, analysis.profile);
-	return analysis_conclude(&analysis, NULL);
+	return script_run(&analysis, format, &style);
 }
 
 const struct command script_command = {

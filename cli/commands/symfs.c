@@ -1,5 +1,5 @@
 #include "../device_options.h"
-#include "../symfs_actions.h"
+#include "workflow/symfs/actions.h"
 
 static struct error *run_action(const struct symfs_request *request,
 				const struct operands *operands)

@@ -1,30 +1,8 @@
-#include "../analysis.h"
-#include "../cpu_table.h"
-#include "../live_table.h"
-#include "../pager.h"
+#include "workflow/top/top.h"
+#include "../analysis_options.h"
 #include "../record_options.h"
 #include "../sort_option.h"
-#include "../symfs_serve.h"
 #include "report/view/screen.h"
-#include "symfs/store/fetch.h"
-
-static struct error *show(const struct record_options *recording, struct live_table_options *table)
-{
-	struct image_sources *sources = &table->loading.sources;
-	AUTO(device) *device = NULL;
-
-	TRY(device_open(&recording->device, &device));
-	AUTO_SYMFS_FETCHER fetcher = { .directory = sources->symfs,
-				       .puller = { symfs_pull_from_device, device } };
-	/* What the host lacks is pulled into the symfs, if it is perfrig's to write in. */
-	AUTO(error) *refusal = sources->symfs ? symfs_check_ours(sources->symfs) : NULL;
-	if (sources->symfs && !refusal) {
-		sources->fetch = symfs_fetch;
-		sources->fetch_context = &fetcher;
-	}
-	return cpu_table_stand_in(live_table_run(device, &recording->session, table), device,
-				  &recording->session);
-}
 
 static struct error *choose_display(struct record_options *recording,
 				    struct live_table_options *table)
@@ -74,7 +52,7 @@ static struct error *run_top(const struct command *command, int argc, char **arg
 	TRY(choose_display(&recording, &table));
 	TRY(sort_option_parse(&sort_words, &table.query.order, &table.style));
 	table.loading.keep_cpus = sort_order_has(&table.query.order, SORT_CPU);
-	return show(&recording, &table);
+	return top_run(&recording.device, &recording.session, &table);
 }
 
 const struct command top_command = {

@@ -82,7 +82,7 @@ static void count_tables(struct elf_file *file, const function_list *functions,
 	dwarf_cfi_end(eh_frame);
 }
 
-static void count_frame(const struct elf_file *file, const struct audited_function *function,
+static void count_frame(const struct elf_file *file, const struct function_extent *function,
 			struct survey *survey)
 {
 	enum arch arch = arch_from_elf_machine(file->header.e_machine);

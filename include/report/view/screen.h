@@ -38,5 +38,8 @@ void screen_set_state(struct screen *screen, const char *state);
 /* Handles the keys that wait, up to one that is for the caller, and draws what has changed. */
 enum screen_request screen_interact(struct screen *screen);
 
+/* Waits a moment for a key, or for input on `fd` unless that is -1. */
+void screen_await_key_or(int fd);
+
 void screen_destroy(struct screen *screen);
 DEFINE_AUTO(screen)

@@ -1,9 +1,13 @@
 /* Opens and closes the screen, and keeps its rows and messages current. */
+#include <poll.h>
+#include <unistd.h>
+
 #include "base/log.h"
 #include "private.h"
 #include "report/view/trust_view.h"
 
 #define MAX_MESSAGES 100
+#define POLL_MS 100
 
 struct error *screen_check(void)
 {
@@ -111,4 +115,11 @@ void screen_destroy(struct screen *screen)
 	buffer_release(&screen->followed);
 	sheet_release(&screen->sheet);
 	free(screen);
+}
+
+void screen_await_key_or(int fd)
+{
+	struct pollfd readable[] = { { STDIN_FILENO, POLLIN, 0 }, { fd, POLLIN, 0 } };
+
+	poll(readable, ARRAY_SIZE(readable), POLL_MS);
 }

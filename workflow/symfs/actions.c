@@ -1,12 +1,13 @@
-#include "symfs_actions.h"
+/* Creates, prunes, cleans and describes a symfs. */
+#include "workflow/symfs/actions.h"
 
 #include <errno.h>
 
 #include "base/log.h"
 #include "base/output.h"
 #include "report/view/symfs_view.h"
+#include "serve.h"
 #include "symfs/store/needs.h"
-#include "symfs_serve.h"
 
 #define MEGABYTE 1e6
 

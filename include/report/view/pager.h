@@ -22,8 +22,4 @@ enum colour {
 	COLOUR_NEVER,
 };
 
-extern const char *const colour_names[];
-#define COLOUR_OPTION(choice)                                                                      \
-	CHOICE_OPTION(0, "stdio-color", choice, colour_names, "when to use colour")
-
 bool colour_is_on(enum colour choice);

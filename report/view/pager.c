@@ -1,4 +1,5 @@
-#include "pager.h"
+/* Decides on colour, and starts the user's pager. */
+#include "report/view/pager.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -9,8 +10,6 @@ static bool is_capable_terminal(void)
 
 	return isatty(STDOUT_FILENO) && terminal && strcmp(terminal, "dumb") != 0;
 }
-
-const char *const colour_names[] = { "auto", "always", "never", NULL };
 
 bool colour_is_on(enum colour choice)
 {

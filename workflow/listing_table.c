@@ -1,3 +1,4 @@
+/* The columns of `annotate --format tsv` and `json`. */
 #include "listing_table.h"
 
 #include "report/annotate/listing_view.h"

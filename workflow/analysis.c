@@ -1,11 +1,10 @@
-#include "analysis.h"
+/* Loads a recording for a command, and closes with how far to trust it. */
+#include "workflow/analysis.h"
 
 #include <sys/stat.h>
 
 #include "base/log.h"
 #include "report/view/trust_view.h"
-
-const char *const cpu_state_names[] = { "apart", "on", "off", "both", NULL };
 
 static void warn_if_empty(const struct analysis *analysis)
 {

@@ -1,10 +1,9 @@
-#include "live_table.h"
-
+/* Runs `top`: feeds a session to a fading profile, and shows it as tables or on the screen. */
 #include <poll.h>
 
 #include "base/cursor.h"
 #include "base/log.h"
-#include "live_screen.h"
+#include "private.h"
 #include "record/session/stop_signals.h"
 #include "report/view/trust_view.h"
 

@@ -1,4 +1,5 @@
-#include "symfs_serve.h"
+/* Finds the files that a recording hit, and pulls from the device those that the symfs lacks. */
+#include "serve.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,16 +1,12 @@
-#include "live_screen.h"
-
-#include <poll.h>
+/* The loop that keeps the screen of `top` going: keys, new samples, pausing and saving. */
 #include <time.h>
-#include <unistd.h>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "perfdata/write/writer.h"
+#include "private.h"
 #include "record/session/stop_signals.h"
 #include "report/view/screen.h"
-
-#define POLL_MS 100
 
 struct follower {
 	struct live_table *live;
@@ -29,14 +25,6 @@ static void release_follower(struct follower *follower)
 		names_destroy(follower->names);
 	error_destroy(follower->failure);
 	buffer_release(&follower->paused_recording);
-}
-
-/* A descriptor of -1 is not watched. */
-static void await_key_or(int fd)
-{
-	struct pollfd readable[] = { { STDIN_FILENO, POLLIN, 0 }, { fd, POLLIN, 0 } };
-
-	poll(readable, ARRAY_SIZE(readable), POLL_MS);
 }
 
 static struct error *show_latest(struct follower *follower)
@@ -141,39 +129,9 @@ struct error *live_screen_follow(struct live_table *live)
 		else if (request == SCREEN_SAVE)
 			log_error_as_warning(save(&follower));
 		else
-			await_key_or(status->has_ended ? -1 : session_fd(live->session));
+			screen_await_key_or(status->has_ended ? -1 : session_fd(live->session));
 		if (!status->has_ended)
 			TRY(take_samples(&follower));
 	}
 	return TAKE(follower.failure);
-}
-
-struct error *live_screen_browse(const struct analysis *analysis,
-				 const struct overhead_query *query)
-{
-	const struct profile *profile = analysis->profile;
-	AUTO_FREE source_list sources = analysis_sources(analysis);
-	AUTO(screen) *screen = NULL;
-	struct screen_options options = {
-		.query = query,
-		.source = sources.count ? sources.items[0] : 0,
-		.callers_advice = profile_has_stacks(profile)
-					  ? ""
-					  : "No callers were recorded. Record with -g.",
-	};
-	uint64_t samples = 0;
-
-	vector_for_each (sample, &profile->samples)
-		samples += sample->weight.samples;
-	AUTO_FREE char *heading =
-		xasprintf("%s%s: %" PRIu64 " samples, %" PRIu64 " lost",
-			  path_basename(analysis->input), analysis->is_damaged ? " (damaged)" : "",
-			  samples, recording_health(profile->recording)->lost_samples);
-
-	stop_signals_catch();
-	TRY(screen_open(&options, &screen));
-	screen_show(screen, profile, analysis->names, heading);
-	while (!stop_signals_count() && screen_interact(screen) != SCREEN_QUIT)
-		await_key_or(-1);
-	return NULL;
 }

@@ -1,4 +1,5 @@
-#include "cpu_table.h"
+/* Joins a session that reads task times to the table of CPU use. */
+#include "workflow/top/cpu_table.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

@@ -1,26 +1,9 @@
-/* What every command that reads a recording shares: its options, loading, and the closing checks.
- */
+/* The options that every command that reads a recording shares. */
 #pragma once
 
-#include <stdio.h>
-
-#include "base/output.h"
 #include "options.h"
-#include "report/query/filter.h"
-
-struct analysis {
-	const char *input;
-	struct profile_options loading;
-	struct names_options naming;
-	struct filter filter;
-	enum option_switch inline_frames, demangle, guess;
-	bool is_strict, is_forced;
-	bool needs_no_samples;
-
-	struct profile *profile;
-	struct names *names;
-	bool is_damaged;
-};
+#include "report/view/pager.h"
+#include "workflow/analysis.h"
 
 /* `sources` points to a struct image_sources. */
 #define SYMBOL_OPTIONS(sources)                                                                    \
@@ -30,7 +13,10 @@ struct analysis {
 		OPTION(STRING, 0, "kallsyms", &(sources)->kallsyms, "FILE",                        \
 		       "a copy of the device's /proc/kallsyms")
 
-extern const char *const cpu_state_names[];
+extern const char *const cpu_state_names[], *const colour_names[];
+
+#define COLOUR_OPTION(choice)                                                                      \
+	CHOICE_OPTION(0, "stdio-color", choice, colour_names, "when to use colour")
 
 #define INPUT_OPTION(analysis)                                                                     \
 	OPTION(STRING, 'i', "input", &(analysis)->input, "FILE",                                   \
@@ -86,22 +72,3 @@ extern const char *const cpu_state_names[];
 		CODE_FILTER_OPTIONS(&(analysis)->filter),                                          \
 		OPTION(STRING, 0, "time", &(analysis)->filter.time, "START,STOP",                  \
 		       "only this time, in seconds or as 10%-20%")
-
-/* Loads the profile, and warns of what the recording lacks. */
-MUST_CHECK struct error *analysis_load(struct analysis *analysis);
-
-/* Fails if a result would replace the recording itself. */
-MUST_CHECK struct error *analysis_check_output(const struct analysis *analysis, const char *path);
-/* Checks that, and opens where the result goes. */
-MUST_CHECK struct error *analysis_open_output(const struct analysis *analysis, const char *path,
-					      struct output *output);
-
-/* The events that have samples and pass the filter. The caller frees the items. */
-typedef VECTOR(uint32_t) source_list;
-source_list analysis_sources(const struct analysis *analysis);
-
-/* Says how far to trust the names, as trust_view_names does, and applies --strict. */
-MUST_CHECK struct error *analysis_conclude(const struct analysis *analysis, FILE *report);
-
-void analysis_release(struct analysis *analysis);
-#define AUTO_ANALYSIS CLEANUP(analysis_release) struct analysis

@@ -1,0 +1,28 @@
+/* `perfrig diff`: two recordings compared by function. */
+#pragma once
+
+#include "report/query/comparison.h"
+#include "report/view/table.h"
+#include "workflow/analysis.h"
+
+enum diff_format {
+	DIFF_TEXT = TABLE_TEXT,
+	DIFF_TSV = TABLE_TSV,
+	DIFF_JSON = TABLE_JSON,
+	DIFF_SVG,
+	DIFF_FOLDED,
+};
+
+struct diff {
+	struct analysis sides[SIDE_COUNT]; /* The old one borrows the new one's filter. */
+	struct comparison comparison;
+	struct image_sources old_sources;
+	const char *path; /* NULL for standard output */
+	enum diff_format format;
+	double fail_above, percent_limit;
+	bool has_gate, children;
+};
+
+/* Loads both sides, writes the comparison, and then applies the gate. */
+MUST_CHECK struct error *diff_run(struct diff *diff);
+void diff_release(struct diff *diff);

@@ -1,0 +1,9 @@
+/* A recording on the interactive screen. */
+#pragma once
+
+#include "report/query/overhead.h"
+#include "workflow/analysis.h"
+
+/* Returns when the user quits. */
+MUST_CHECK struct error *browser_run(const struct analysis *analysis,
+				     const struct overhead_query *query);

@@ -1,0 +1,118 @@
+/* Loads what an export format needs, and writes one event of the recording in it. */
+#include "workflow/export.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "report/export/firefox.h"
+#include "report/export/folded.h"
+#include "report/export/html.h"
+#include "report/export/pprof.h"
+#include "report/export/svg.h"
+#include "report/view/trust_view.h"
+
+struct export_job {
+	FILE *stream;
+	struct analysis *analysis;
+	const struct selection *selection;
+	struct html_options html;
+};
+
+struct exporter {
+	const char *name;
+	struct error *(*write)(const struct export_job *job);
+	bool needs_times, needs_timeline, needs_lines, is_binary;
+};
+
+static struct error *write_folded(const struct export_job *job)
+{
+	folded_export(job->stream, job->analysis->profile, job->analysis->names, job->selection);
+	return NULL;
+}
+
+static struct error *write_firefox(const struct export_job *job)
+{
+	firefox_export(job->stream, job->analysis->profile, job->analysis->names, job->selection,
+		       &job->analysis->filter);
+	return NULL;
+}
+
+static struct error *write_svg(const struct export_job *job)
+{
+	svg_export(job->stream, job->analysis->profile, job->analysis->names, job->selection);
+	return NULL;
+}
+
+static struct error *write_pprof(const struct export_job *job)
+{
+	return pprof_export(job->stream, job->analysis->profile, job->analysis->names,
+			    job->selection);
+}
+
+static struct error *write_html(const struct export_job *job)
+{
+	html_export(job->stream, job->analysis->profile, job->analysis->names, job->selection,
+		    &job->html);
+	return NULL;
+}
+
+static const struct exporter exporters[] = {
+	[EXPORT_FOLDED] = { .name = "folded", .write = write_folded },
+	[EXPORT_FIREFOX] = { .name = "firefox",
+			     .write = write_firefox,
+			     .needs_times = true,
+			     .needs_timeline = true },
+	[EXPORT_SVG] = { .name = "svg", .write = write_svg },
+	[EXPORT_HTML] = { .name = "html",
+			  .write = write_html,
+			  .needs_times = true,
+			  .needs_timeline = true,
+			  .needs_lines = true },
+	[EXPORT_PPROF] = { .name = "pprof",
+			   .write = write_pprof,
+			   .needs_timeline = true,
+			   .needs_lines = true,
+			   .is_binary = true },
+};
+
+/* Samples of different events do not add up, so an export holds one. */
+static uint32_t choose_source(const struct analysis *analysis)
+{
+	AUTO_FREE source_list sources = analysis_sources(analysis);
+
+	if (!sources.count)
+		return ALL_SOURCES;
+	if (sources.count > 1)
+		log_note("exporting %s, the first of %zu events; --event picks another",
+			 analysis->profile->info->sources.items[sources.items[0]].name,
+			 sources.count);
+	return sources.items[0];
+}
+
+struct error *export_run(struct analysis *analysis, enum export_format format,
+			 const struct html_options *html, const char *path)
+{
+	const struct exporter *exporter = &exporters[format];
+	struct export_job job = { .analysis = analysis, .html = *html };
+	AUTO_OUTPUT output = { 0 };
+
+	analysis->loading.keep_stacks = true;
+	analysis->loading.keep_times = exporter->needs_times;
+	analysis->loading.keep_timeline = exporter->needs_timeline;
+	analysis->naming.lines = exporter->needs_lines;
+	TRY(analysis_load(analysis));
+	TRY(analysis_open_output(analysis, path, &output));
+	if (exporter->is_binary && isatty(fileno(output.stream)))
+		return error_advise(error_usage("%s is a binary format, not one for a terminal",
+						exporter->name),
+				    "Give -o FILE, or a pipe.");
+	AUTO_SELECTION selection =
+		filter_select(&analysis->filter, analysis->profile, analysis->names,
+			      choose_source(analysis), SELECT_BY_LEAF);
+	job.stream = output.stream;
+	job.selection = &selection;
+	TRY(exporter->write(&job));
+	TRY(output_commit(&output));
+	trust_view_stacks(NULL, analysis->profile);
+	return analysis_conclude(analysis, NULL);
+}
