@@ -22,8 +22,8 @@ static void print_samples(const struct analysis *analysis, enum table_format for
 	fflush(pager.stream);
 }
 
-struct error *script_run(struct analysis *analysis, enum table_format format,
-			 const struct script_style *style)
+struct error *script_print_samples(struct analysis *analysis, enum table_format format,
+				   const struct script_style *style)
 {
 	TRY(analysis_load(analysis));
 	print_samples(analysis, format, style);

@@ -27,7 +27,7 @@ static struct error *run_script(const struct command *command, int argc, char **
 	TRY(script_fields_parse(&fields, &style.fields));
 	analysis.loading.keep_stacks = !hides_stacks;
 	analysis.naming.lines = script_style_shows_lines(&style);
-	return script_run(&analysis, format, &style);
+	return script_print_samples(&analysis, format, &style);
 }
 
 const struct command script_command = {
