@@ -11,18 +11,18 @@ enum {
 };
 
 /* Replaces the kernel's id at the cursor with the recording's own, and gives the source. */
-static const struct source *take_id(struct collector *collector, struct cursor *cursor)
+static const struct planned_event *take_id(struct collector *collector, struct cursor *cursor)
 {
 	struct sampler *sampler = &collector->sampler;
 	uint8_t *place = (uint8_t *)cursor->next;
 	const struct hash_entry *entry =
-		hash_map_find(&sampler->source_by_kernel_id, cursor_u64(cursor), 0);
+		hash_map_find(&sampler->event_by_kernel_id, cursor_u64(cursor), 0);
 	size_t index = entry ? entry->number : 0;
 	uint64_t id = source_id(index);
 
 	if (!cursor->failed)
 		memcpy(place, &id, sizeof(id));
-	return &sampler->sources->list.items[index];
+	return &sampler->plan->events.items[index];
 }
 
 /* Reads the fields that end every record but a sample. */
@@ -44,17 +44,17 @@ static struct origin take_origin(struct collector *collector, const struct recor
 static void take_mapping(struct collector *collector, const struct record_header *record)
 {
 	struct cursor cursor = record_body(record);
-	struct mapping mapping = { .origin = take_origin(collector, record),
+	struct mmap_record map = { .origin = take_origin(collector, record),
 				   .mode = record->misc & MISC_MODE_MASK,
 				   .protection = PROT_READ |
 						 (record->misc & MISC_MMAP_DATA ? 0 : PROT_EXEC),
 				   .flags = MAP_PRIVATE };
 
-	mapping.origin.pid = cursor_u32(&cursor);
-	mapping.origin.tid = cursor_u32(&cursor);
-	mapping.runtime_addr = cursor_u64(&cursor);
-	mapping.size = cursor_u64(&cursor);
-	mapping.file_offset = cursor_u64(&cursor);
+	map.origin.pid = cursor_u32(&cursor);
+	map.origin.tid = cursor_u32(&cursor);
+	map.runtime_addr = cursor_u64(&cursor);
+	map.size = cursor_u64(&cursor);
+	map.file_offset = cursor_u64(&cursor);
 	if (record->type == RECORD_MMAP2) {
 		struct cursor file = cursor_split(&cursor, 24);
 
@@ -62,20 +62,20 @@ static void take_mapping(struct collector *collector, const struct record_header
 			size_t size = cursor_u8(&file);
 
 			cursor_skip(&file, 3);
-			mapping.build_id = build_id_from_bytes(cursor_bytes(&file, size));
+			map.build_id = build_id_from_bytes(cursor_bytes(&file, size));
 		} else {
-			mapping.file.major = cursor_u32(&file);
-			mapping.file.minor = cursor_u32(&file);
-			mapping.file.inode = cursor_u64(&file);
+			map.file.major = cursor_u32(&file);
+			map.file.minor = cursor_u32(&file);
+			map.file.inode = cursor_u64(&file);
 		}
 		/* Some kernels leave this 0 for anonymous memory, so the record's own flag decides.
 		 */
-		mapping.protection = cursor_u32(&cursor) | (mapping.protection & PROT_EXEC);
-		mapping.flags = cursor_u32(&cursor);
+		map.protection = cursor_u32(&cursor) | (map.protection & PROT_EXEC);
+		map.flags = cursor_u32(&cursor);
 	}
-	mapping.path = cursor_string(&cursor);
+	map.path = cursor_string(&cursor);
 	if (!cursor.failed)
-		mappings_add(&collector->mappings, &mapping);
+		mmap_writer_add(&collector->mmaps, &map);
 }
 
 static void take_other_record(struct collector *collector, const struct record_header *record,
@@ -155,10 +155,10 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 	origin->time_ns = cursor_u64(&cursor);
 	if (!has_room)
 		return false;
-	const struct source *source = collector->records.has_ids
-					      ? take_id(collector, &cursor)
-					      : collector->sampler.sources->list.items;
-	const struct attributes *attributes = &source->attributes;
+	const struct planned_event *event = collector->records.has_ids
+						    ? take_id(collector, &cursor)
+						    : collector->sampler.plan->events.items;
+	const struct attributes *attributes = &event->attributes;
 
 	cursor_skip(&cursor, attributes->sample_type & SAMPLE_PERIOD ? 16 : 8); /* after the CPU */
 	if ((record->misc & MISC_MODE_MASK) == MISC_KERNEL)
@@ -285,7 +285,7 @@ void collector_release(struct collector *collector)
 	scheduling_release(&collector->scheduling);
 	sampler_release(&collector->sampler);
 	records_release(&collector->records);
-	mappings_release(&collector->mappings);
+	mmap_writer_release(&collector->mmaps);
 	kernel_symbols_destroy(collector->kernel_symbols);
 	jit_maps_release(&collector->jit_maps);
 	buffer_release(&collector->scratch);

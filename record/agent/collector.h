@@ -3,15 +3,15 @@
 
 #include "jit_maps.h"
 #include "kernel_symbols.h"
-#include "mappings.h"
 #include "markers.h"
+#include "mmap_writer.h"
 #include "sampler.h"
 #include "scheduling.h"
 
 struct collector {
 	struct sampler sampler;
 	struct records records;
-	struct mappings mappings;
+	struct mmap_writer mmaps;
 	struct kernel_symbols *kernel_symbols;
 	struct jit_maps jit_maps;
 	struct markers markers;

@@ -7,14 +7,14 @@
 #include "tracepoints.h"
 
 /* The first source stands for the tracker too. */
-static void put_attributes(struct field_writer out, const struct sources *sources, size_t index)
+static void put_attributes(struct field_writer out, const struct event_plan *plan, size_t index)
 {
-	struct attributes attributes = sources->list.items[index].attributes;
+	struct attributes attributes = plan->events.items[index].attributes;
 
 	if (index == 0) {
 		attributes.mmap = attributes.mmap2 = attributes.comm = attributes.task = true;
-		attributes.mmap_data = sources->tracker.mmap_data;
-		attributes.comm_exec = sources->tracker.comm_exec;
+		attributes.mmap_data = plan->tracker.mmap_data;
+		attributes.comm_exec = plan->tracker.comm_exec;
 	}
 	/* The kernel was given 0, which stands for this setting. A report needs the number. */
 	if (attributes.sample_type & SAMPLE_CALLCHAIN)
@@ -23,31 +23,31 @@ static void put_attributes(struct field_writer out, const struct sources *source
 	buffer_append(out.buffer, &attributes, sizeof(attributes));
 }
 
-static void put_sources(struct field_writer out, const struct sources *sources,
-			struct note_writer *notes)
+static void put_events(struct field_writer out, const struct event_plan *plan,
+		       struct note_writer *notes)
 {
 	AUTO_FREE string_list tracepoints = { 0 };
 	size_t start;
 
-	for (size_t i = 0; i < sources->list.count; i++) {
+	for (size_t i = 0; i < plan->events.count; i++) {
 		start = put_record_start(out, TOOL_RECORD_ATTR, 0);
-		put_attributes(out, sources, i);
+		put_attributes(out, plan, i);
 		put_u64(out, source_id(i));
 		put_record_end(out, start);
 	}
 	start = put_feature_start(out, WRITTEN_EVENT_DESCRIPTION);
-	put_u32(out, sources->list.count);
+	put_u32(out, plan->events.count);
 	put_u32(out, sizeof(struct attributes));
-	for (size_t i = 0; i < sources->list.count; i++) {
-		const struct source *source = &sources->list.items[i];
+	for (size_t i = 0; i < plan->events.count; i++) {
+		const struct planned_event *event = &plan->events.items[i];
 
-		put_attributes(out, sources, i);
+		put_attributes(out, plan, i);
 		put_u32(out, 1);
-		put_sized_string(out, source->name);
+		put_sized_string(out, event->name);
 		put_u64(out, source_id(i));
-		note_source_name(notes, i, source->name);
-		if (source->tracepoint)
-			vector_push(&tracepoints, source->tracepoint);
+		note_source_name(notes, i, event->name);
+		if (event->tracepoint)
+			vector_push(&tracepoints, event->tracepoint);
 	}
 	put_record_end(out, start);
 	if (tracepoints.count)
@@ -128,7 +128,7 @@ static void put_clock(struct field_writer out, struct note_writer *notes)
 	note_number_fact(notes, FACT_SAMPLE_CLOCK_NS, sample_clock_ns);
 }
 
-void header_send(const struct abilities *can, const struct sources *sources,
+void header_send(const struct abilities *can, const struct event_plan *plan,
 		 struct note_writer *notes)
 {
 	AUTO_BUFFER header = { 0 };
@@ -136,7 +136,7 @@ void header_send(const struct abilities *can, const struct sources *sources,
 
 	put_u64(out, WRITER_MAGIC);
 	put_u64(out, WRITER_PIPE_HEADER_SIZE);
-	put_sources(out, sources, notes);
+	put_events(out, plan, notes);
 	put_machine(out, &can->names, notes);
 	if (can->monotonic_clock)
 		put_clock(out, notes);

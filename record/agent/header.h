@@ -1,8 +1,8 @@
 #pragma once
 
+#include "event_plan.h"
 #include "records.h"
-#include "sources.h"
 
 /* Sends what describes the device and the sources: as features for perf, and again as notes. */
-void header_send(const struct abilities *can, const struct sources *sources,
+void header_send(const struct abilities *can, const struct event_plan *plan,
 		 struct note_writer *notes);

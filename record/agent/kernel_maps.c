@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "link.h"
-#include "mappings.h"
+#include "mmap_writer.h"
 #include "proc.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -104,13 +104,13 @@ static struct build_id read_build_id(const char *notes_path)
 	return elf_notes_build_id(buffer_bytes(&notes), HOST_IS_BIG_ENDIAN);
 }
 
-static void put_map(struct records *records, const char *name, struct mapping mapping)
+static void put_map(struct records *records, const char *name, struct mmap_record map)
 {
-	mapping.origin.pid = EVENT_NO_ID;
-	mapping.mode = MISC_KERNEL;
-	mapping.protection = PROT_READ | PROT_EXEC;
-	records_add_build_id(records, MISC_KERNEL, name, &mapping.build_id);
-	mapping_put(records, &mapping);
+	map.origin.pid = EVENT_NO_ID;
+	map.mode = MISC_KERNEL;
+	map.protection = PROT_READ | PROT_EXEC;
+	records_add_build_id(records, MISC_KERNEL, name, &map.build_id);
+	mmap_record_put(records, &map);
 }
 
 static void warn_of_hidden_addresses(void)
@@ -147,20 +147,20 @@ void kernel_maps_describe(struct kernel_maps *maps, struct records *records)
 		if (module->text_addr > text_addr)
 			end_addr = MIN(end_addr, module->text_addr);
 	put_map(records, KERNEL_NAME,
-		(struct mapping){ .runtime_addr = text_addr,
-				  .size = end_addr - text_addr,
-				  .file_offset = text_addr,
-				  .path = path,
-				  .build_id = read_build_id("/sys/kernel/notes") });
+		(struct mmap_record){ .runtime_addr = text_addr,
+				      .size = end_addr - text_addr,
+				      .file_offset = text_addr,
+				      .path = path,
+				      .build_id = read_build_id("/sys/kernel/notes") });
 	vector_for_each (module, &maps->modules) {
 		AUTO_FREE char *notes = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
 						  (int)strlen(module->name) - 2, module->name + 1);
 
 		put_map(records, module->name,
-			(struct mapping){ .runtime_addr = module->text_addr,
-					  .size = module->end_addr - module->text_addr,
-					  .path = module->name,
-					  .build_id = read_build_id(notes) });
+			(struct mmap_record){ .runtime_addr = module->text_addr,
+					      .size = module->end_addr - module->text_addr,
+					      .path = module->name,
+					      .build_id = read_build_id(notes) });
 	}
 }
 

@@ -2,10 +2,10 @@
 #include <stdio.h>
 
 #include "abilities.h"
+#include "capture.h"
 #include "cpu_watch.h"
 #include "link.h"
 #include "markers.h"
-#include "recording.h"
 
 static struct error *serve(const char *mode, char **words)
 {
@@ -15,7 +15,7 @@ static struct error *serve(const char *mode, char **words)
 	if (strcmp(mode, "cpu") == 0)
 		return cpu_watch(&request);
 	if (!request.marker)
-		return recording_make(&request);
+		return capture_run(&request);
 	if (!markers_send(request.marker))
 		link_note("nothing is being recorded, so the marker goes nowhere");
 	return NULL;

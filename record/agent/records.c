@@ -1,7 +1,7 @@
 #include "records.h"
 
+#include "event_plan.h"
 #include "link.h"
-#include "sources.h"
 
 enum {
 	FRAME_SIZE = 64 << 10

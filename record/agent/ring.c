@@ -10,12 +10,12 @@ bool ring_add(struct ring *ring, int fd, size_t size)
 	vector_push(&ring->fds, fd);
 	if (ring->control)
 		return ioctl(fd, EVENT_SET_OUTPUT, ring->fds.items[0]) == 0;
-	void *mapping = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *memory = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
-	if (mapping == MAP_FAILED)
+	if (memory == MAP_FAILED)
 		return false;
-	ring->control = mapping;
-	ring->data = (uint8_t *)mapping + page_size;
+	ring->control = memory;
+	ring->data = (uint8_t *)memory + page_size;
 	ring->size = size;
 	return true;
 }

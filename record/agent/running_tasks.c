@@ -35,21 +35,21 @@ static bool put_thread(struct records *records, uint32_t pid, uint32_t tid)
 }
 
 /* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
-static bool parse_mapping(char *line, struct mapping *mapping)
+static bool parse_mapping(char *line, struct mmap_record *map)
 {
-	mapping->runtime_addr = strtoull(line, &line, 16);
-	mapping->size = strtoull(line + (*line == '-'), &line, 16) - mapping->runtime_addr;
+	map->runtime_addr = strtoull(line, &line, 16);
+	map->size = strtoull(line + (*line == '-'), &line, 16) - map->runtime_addr;
 	if (strnlen(line, 5) < 5)
 		return false;
-	mapping->protection = (line[3] == 'x' ? PROT_EXEC : 0) | (line[1] == 'r' ? PROT_READ : 0) |
-			      (line[2] == 'w' ? PROT_WRITE : 0);
-	mapping->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	mapping->file_offset = strtoull(line + 5, &line, 16);
-	mapping->file.major = strtoul(line, &line, 16);
-	mapping->file.minor = strtoul(line + (*line == ':'), &line, 16);
-	mapping->file.inode = strtoull(line, &line, 10);
+	map->protection = (line[3] == 'x' ? PROT_EXEC : 0) | (line[1] == 'r' ? PROT_READ : 0) |
+			  (line[2] == 'w' ? PROT_WRITE : 0);
+	map->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	map->file_offset = strtoull(line + 5, &line, 16);
+	map->file.major = strtoul(line, &line, 16);
+	map->file.minor = strtoul(line + (*line == ':'), &line, 16);
+	map->file.inode = strtoull(line, &line, 10);
 	line += strspn(line, " ");
-	mapping->path = *line ? line : "//anon";
+	map->path = *line ? line : "//anon";
 	return true;
 }
 
@@ -59,7 +59,7 @@ enum maps_result {
 	MAPS_REFUSED,
 };
 
-static enum maps_result put_mappings(struct mappings *mappings, uint32_t pid, uint32_t tid)
+static enum maps_result put_mappings(struct mmap_writer *mmaps, uint32_t pid, uint32_t tid)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%" PRIu32 "/task/%" PRIu32 "/maps", pid, tid);
 	AUTO_LINE_READER maps = { 0 };
@@ -68,21 +68,21 @@ static enum maps_result put_mappings(struct mappings *mappings, uint32_t pid, ui
 	if (!line_reader_open(&maps, path) && errno == EACCES)
 		return MAPS_REFUSED;
 	for (char *line; (line = line_reader_next(&maps)); result = MAPS_READ) {
-		struct mapping mapping = { .origin = { .pid = pid, .tid = pid },
+		struct mmap_record map = { .origin = { .pid = pid, .tid = pid },
 					   .mode = MISC_USER };
 
-		if (parse_mapping(line, &mapping))
-			mappings_add(mappings, &mapping);
+		if (parse_mapping(line, &map))
+			mmap_writer_add(mmaps, &map);
 	}
 	return result;
 }
 
-static enum maps_result describe_process(struct mappings *mappings, uint32_t pid)
+static enum maps_result describe_process(struct mmap_writer *mmaps, uint32_t pid)
 {
 	enum {
 		BATCH_SIZE = 32 << 10
 	};
-	struct records *records = mappings->records;
+	struct records *records = mmaps->records;
 	AUTO_FREE id_list tids = { 0 };
 
 	if (!put_thread(records, pid, pid))
@@ -91,11 +91,11 @@ static enum maps_result describe_process(struct mappings *mappings, uint32_t pid
 	vector_for_each (tid, &tids)
 		if (*tid != pid)
 			put_thread(records, pid, *tid);
-	enum maps_result result = put_mappings(mappings, pid, pid);
+	enum maps_result result = put_mappings(mmaps, pid, pid);
 
 	/* A first thread that has ended shows no mappings, though the others still run. */
 	if (result == MAPS_EMPTY && tids.count > 1)
-		result = put_mappings(mappings, pid, *vector_last(&tids));
+		result = put_mappings(mmaps, pid, *vector_last(&tids));
 	if (records->timed.size >= BATCH_SIZE) {
 		records_start_round(records);
 		link_has_room(UINT64_MAX);
@@ -103,7 +103,7 @@ static enum maps_result describe_process(struct mappings *mappings, uint32_t pid
 	return result;
 }
 
-void running_tasks_describe(const struct target *target, struct mappings *mappings)
+void running_tasks_describe(const struct target *target, struct mmap_writer *mmaps)
 {
 	AUTO_FREE id_list pids = { 0 };
 	size_t refused = 0;
@@ -119,7 +119,7 @@ void running_tasks_describe(const struct target *target, struct mappings *mappin
 			vector_push(&pids, pid);
 	}
 	vector_for_each (pid, &pids)
-		refused += describe_process(mappings, *pid) == MAPS_REFUSED;
+		refused += describe_process(mmaps, *pid) == MAPS_REFUSED;
 	if (refused)
 		link_note(
 			"this user may not read the mappings of %zu of the processes, so their code has no names.\n%s",

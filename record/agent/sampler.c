@@ -45,12 +45,12 @@ struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted, i
 	return NULL;
 }
 
-static void remember_id(struct sampler *sampler, int fd, size_t source)
+static void remember_id(struct sampler *sampler, int fd, size_t event)
 {
 	uint64_t value_and_id[2];
 
 	if (read(fd, value_and_id, sizeof(value_and_id)) == sizeof(value_and_id))
-		hash_map_get(&sampler->source_by_kernel_id, value_and_id[1], 0)->number = source;
+		hash_map_get(&sampler->event_by_kernel_id, value_and_id[1], 0)->number = event;
 }
 
 static struct error *explain_failure(int errnum, uint32_t tid)
@@ -62,26 +62,26 @@ static struct error *explain_failure(int errnum, uint32_t tid)
 	return abilities_explain(errnum, what, 2);
 }
 
-/* A ring that cannot be had gives ENOMEM. `source` is NULL for the tracker. */
+/* A ring that cannot be had gives ENOMEM. `event` is NULL for the tracker. */
 static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings,
-				const struct source *source, uint32_t tid)
+				const struct planned_event *event, uint32_t tid)
 {
-	struct attributes attributes = source ? source->attributes : sampler->sources->tracker;
-	struct ring *ring = source ? &rings->samples : &rings->tasks;
-	size_t size = source ? sampler->sample_ring_size : sampler->task_ring_size;
+	struct attributes attributes = event ? event->attributes : sampler->plan->tracker;
+	struct ring *ring = event ? &rings->samples : &rings->tasks;
+	size_t size = event ? sampler->sample_ring_size : sampler->task_ring_size;
 
 	attributes.enable_on_exec = sampler->target->is_command;
 	attributes.watermark = true;
 	/* The sooner we hear of a mapping, the likelier its file is still there to be identified.
 	 */
 	attributes.wakeup_watermark =
-		source || sampler->target->is_system ? MIN(size, STACK_RING_SIZE) / 4 : 1;
+		event || sampler->target->is_system ? MIN(size, STACK_RING_SIZE) / 4 : 1;
 	int fd = event_open(&attributes, (int)tid, (int)rings->cpu);
 
 	if (fd < 0)
 		return errno == ESRCH ? NULL : explain_failure(errno, tid);
-	if (source && sampler->sources->list.count > 1)
-		remember_id(sampler, fd, source - sampler->sources->list.items);
+	if (event && sampler->plan->events.count > 1)
+		remember_id(sampler, fd, event - sampler->plan->events.items);
 	if (ring_add(ring, fd, size))
 		return NULL;
 	if (errno != EPERM && errno != ENOMEM)
@@ -96,9 +96,9 @@ static struct error *open_cpu(struct sampler *sampler, struct cpu_rings *rings, 
 {
 	vector_for_each (tid, tids) {
 		TRY(open_event(sampler, rings, NULL, *tid));
-		vector_for_each (source, &sampler->sources->list)
-			if (!id_list_contains(&source->missing_cpus, rings->cpu))
-				TRY(open_event(sampler, rings, source, *tid));
+		vector_for_each (event, &sampler->plan->events)
+			if (!id_list_contains(&event->missing_cpus, rings->cpu))
+				TRY(open_event(sampler, rings, event, *tid));
 	}
 	return NULL;
 }
@@ -127,7 +127,7 @@ static struct error *open_all(struct sampler *sampler, const id_list *tids)
 
 static uint64_t room_for_a_stack_copy(const struct sampler *sampler)
 {
-	return 2 * (uint64_t)sampler->sources->list.items[0].attributes.sample_stack_user;
+	return 2 * (uint64_t)sampler->plan->events.items[0].attributes.sample_stack_user;
 }
 
 /* How much may be locked depends on limits and on other users, so ask until it is granted. */
@@ -162,10 +162,10 @@ static size_t choose_ring_size(const struct sampler *sampler, uint64_t ring_page
 {
 	uint64_t page_size = sysconf(_SC_PAGESIZE), size = page_size;
 	uint64_t share = sysconf(_SC_PHYS_PAGES) * page_size / MEMORY_DIVISOR / sampler->cpus.count;
-	uint64_t wanted =
-		ring_pages ? ring_pages * page_size
-			   : MIN(ample_ring_size(&sampler->sources->list.items[0].attributes),
-				 share / 2);
+	uint64_t wanted = ring_pages
+				  ? ring_pages * page_size
+				  : MIN(ample_ring_size(&sampler->plan->events.items[0].attributes),
+					share / 2);
 
 	while (size < MAX(wanted, room_for_a_stack_copy(sampler)) && size < (1 << 30))
 		size *= 2;
@@ -192,13 +192,13 @@ static bool has_new_tasks(const struct target *target, const id_list *known)
 	return false;
 }
 
-struct error *sampler_open(struct sampler *sampler, const struct sources *sources,
+struct error *sampler_open(struct sampler *sampler, const struct event_plan *plan,
 			   const struct target *target, uint64_t ring_pages)
 {
 	AUTO_FREE id_list tids = { 0 };
 	struct rlimit files;
 
-	sampler->sources = sources;
+	sampler->plan = plan;
 	sampler->target = target;
 	sampler->sample_ring_size = choose_ring_size(sampler, ring_pages);
 	size_t wanted_size = sampler->sample_ring_size;
@@ -301,5 +301,5 @@ void sampler_release(struct sampler *sampler)
 	vector_for_each (rings, &sampler->cpus)
 		close_cpu(rings);
 	vector_release(&sampler->cpus);
-	hash_map_release(&sampler->source_by_kernel_id);
+	hash_map_release(&sampler->event_by_kernel_id);
 }

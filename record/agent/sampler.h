@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/hash_map.h"
+#include "event_plan.h"
 #include "link.h"
 #include "ring.h"
-#include "sources.h"
 #include "target.h"
 
 struct cpu_rings {
@@ -14,18 +14,18 @@ struct cpu_rings {
 };
 
 struct sampler {
-	const struct sources *sources;
+	const struct event_plan *plan;
 	const struct target *target;
 	VECTOR(struct cpu_rings) cpus;
 	size_t sample_ring_size, task_ring_size;
-	struct hash_map source_by_kernel_id; /* the number is an index of `sources` */
+	struct hash_map event_by_kernel_id; /* the number is an index of the plan's events */
 };
 
 /* Lists the CPUs to record, and gives those that are online. */
 MUST_CHECK struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted,
 					     id_list *online);
 /* Opens the events, switched off. `ring_pages` of 0 picks a size. */
-MUST_CHECK struct error *sampler_open(struct sampler *sampler, const struct sources *sources,
+MUST_CHECK struct error *sampler_open(struct sampler *sampler, const struct event_plan *plan,
 				      const struct target *target, uint64_t ring_pages);
 void sampler_start_tracking(const struct sampler *sampler);
 void sampler_start_sampling(const struct sampler *sampler);

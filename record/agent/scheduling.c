@@ -24,14 +24,14 @@ static bool is_in_container(void)
 }
 
 /* Anyone may wake a thread, so this watches every CPU, whatever the target is. */
-void scheduling_open(struct scheduling *scheduling, const struct sources *sources)
+void scheduling_open(struct scheduling *scheduling, const struct event_plan *plan)
 {
 	struct attributes attributes = { .size = sizeof(attributes),
 					 .type = TYPE_TRACEPOINT,
 					 .period_or_frequency = 1,
 					 .sample_type = SAMPLE_TIME | SAMPLE_RAW,
-					 .use_clockid = sources->tracker.use_clockid,
-					 .clockid = sources->tracker.clockid,
+					 .use_clockid = plan->tracker.use_clockid,
+					 .clockid = plan->tracker.clockid,
 					 .watermark = true,
 					 .wakeup_watermark = WAKEUP_RING_SIZE / 4 };
 	AUTO(error) *error = tracepoint_find(WAKEUP_TRACEPOINT, &attributes.config);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/hash_map.h"
+#include "event_plan.h"
 #include "link.h"
 #include "records.h"
 #include "ring.h"
-#include "sources.h"
 
 /* All zeros follows nothing. */
 struct scheduling {
@@ -17,7 +17,7 @@ struct scheduling {
 };
 
 /* Does nothing where the kernel does not let this user see wake-ups. */
-void scheduling_open(struct scheduling *scheduling, const struct sources *sources);
+void scheduling_open(struct scheduling *scheduling, const struct event_plan *plan);
 void scheduling_saw_switch(struct scheduling *scheduling, const struct origin *origin);
 void scheduling_add_to_poll(const struct scheduling *scheduling, poll_list *polled);
 /* Call this before a round, and scheduling_collect after it: a wake-up then follows its sleep. */

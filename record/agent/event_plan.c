@@ -1,4 +1,4 @@
-#include "sources.h"
+#include "event_plan.h"
 
 #include <errno.h>
 #include <time.h>
@@ -10,7 +10,7 @@
 #include "proc.h"
 
 enum {
-	MAX_SOURCES = 128
+	MAX_EVENTS = 128
 };
 
 struct chooser {
@@ -80,25 +80,25 @@ static void set_rate(const struct chooser *chooser, struct attributes *attribute
 		attributes->sample_type |= SAMPLE_PERIOD;
 }
 
-static void source_release(struct source *source)
+static void planned_event_release(struct planned_event *event)
 {
-	free(source->name);
-	free(source->tracepoint);
-	vector_release(&source->missing_cpus);
-	*source = (struct source){ 0 };
+	free(event->name);
+	free(event->tracepoint);
+	vector_release(&event->missing_cpus);
+	*event = (struct planned_event){ 0 };
 }
 
-static struct error *describe_source(const struct chooser *chooser, const char *name,
-				     struct source *source)
+static struct error *describe_event(const struct chooser *chooser, const char *name,
+				    struct planned_event *event)
 {
-	struct attributes *attributes = &source->attributes;
+	struct attributes *attributes = &event->attributes;
 	size_t base_length;
 
 	*attributes = chooser->common;
 	TRY(event_name_parse(name, attributes, &base_length));
 	set_rate(chooser, attributes);
 	if (attributes->type == TYPE_TRACEPOINT) {
-		source->tracepoint = xstrndup(name, base_length);
+		event->tracepoint = xstrndup(name, base_length);
 		attributes->sample_type |= SAMPLE_RAW;
 	}
 	/* Newer kernels refuse a user who asks for their frames, even on an event that has none. */
@@ -106,27 +106,27 @@ static struct error *describe_source(const struct chooser *chooser, const char *
 					       chooser->can->chain_exclusion &&
 					       (attributes->sample_type & SAMPLE_CALLCHAIN);
 	if (chooser->can->kernel_samples || attributes->exclude_kernel) {
-		source->name = xstrdup(name);
+		event->name = xstrdup(name);
 		return NULL;
 	}
-	if (attributes->exclude_user || source->tracepoint)
+	if (attributes->exclude_user || event->tracepoint)
 		return abilities_explain(EACCES, name, 1);
 	attributes->exclude_kernel = attributes->exclude_hv = true;
-	source->name = xasprintf("%s%su", name, name[base_length] ? "" : ":");
+	event->name = xasprintf("%s%su", name, name[base_length] ? "" : ":");
 	return NULL;
 }
 
 /* Returns why the source is missing on some CPU, or 0. */
-static int find_missing_cpus(const struct chooser *chooser, struct source *source)
+static int find_missing_cpus(const struct chooser *chooser, struct planned_event *event)
 {
 	int last_errnum = 0;
 
 	vector_for_each (cpu, chooser->cpus) {
-		int errnum = event_try(&source->attributes, 0, *cpu);
+		int errnum = event_try(&event->attributes, 0, *cpu);
 
 		if (errnum) {
 			last_errnum = errnum;
-			vector_push(&source->missing_cpus, *cpu);
+			vector_push(&event->missing_cpus, *cpu);
 		}
 	}
 	return last_errnum;
@@ -139,17 +139,17 @@ static bool needs_all_modes(const struct chooser *chooser, struct attributes att
 	return !event_try(&attributes, 0, (int)chooser->cpus->items[0]);
 }
 
-static struct error *choose_source(const struct chooser *chooser, const char *name,
-				   struct source *source)
+static struct error *choose_event(const struct chooser *chooser, const char *name,
+				  struct planned_event *event)
 {
-	TRY(describe_source(chooser, name, source));
-	int errnum = find_missing_cpus(chooser, source);
+	TRY(describe_event(chooser, name, event));
+	int errnum = find_missing_cpus(chooser, event);
 
 	if (!errnum)
 		return NULL;
-	bool is_nowhere = source->missing_cpus.count == chooser->cpus->count;
-	AUTO_FREE char *cpus = cpu_list_describe(&source->missing_cpus);
-	const struct attributes *attributes = &source->attributes;
+	bool is_nowhere = event->missing_cpus.count == chooser->cpus->count;
+	AUTO_FREE char *cpus = cpu_list_describe(&event->missing_cpus);
+	const struct attributes *attributes = &event->attributes;
 
 	if (attributes->type == TYPE_HARDWARE && attributes->config == HARDWARE_CYCLES &&
 	    (is_nowhere || !chooser->request->events.count)) {
@@ -160,8 +160,8 @@ static struct error *choose_source(const struct chooser *chooser, const char *na
 
 		link_note("%s cannot be sampled on %s, so the event is cpu-clock", name,
 			  is_nowhere ? "this machine" : cpus);
-		source_release(source);
-		return choose_source(chooser, clock, source);
+		planned_event_release(event);
+		return choose_event(chooser, clock, event);
 	}
 	if (is_nowhere && needs_all_modes(chooser, *attributes))
 		return error_advise(
@@ -179,9 +179,9 @@ static struct error *choose_source(const struct chooser *chooser, const char *na
 	return NULL;
 }
 
-static void choose_tracker(const struct abilities *can, struct sources *sources)
+static void choose_tracker(const struct abilities *can, struct event_plan *plan)
 {
-	struct attributes *tracker = &sources->tracker;
+	struct attributes *tracker = &plan->tracker;
 
 	tracker->type = TYPE_SOFTWARE;
 	tracker->config = SOFTWARE_CPU_CLOCK;
@@ -190,32 +190,31 @@ static void choose_tracker(const struct abilities *can, struct sources *sources)
 	tracker->mmap2 = can->mmap2;
 	tracker->comm_exec = can->comm_exec;
 	tracker->build_id = can->mmap_build_ids;
-	if (sources->list.count > 1) {
+	if (plan->events.count > 1) {
 		tracker->sample_type |= SAMPLE_ID;
-		vector_for_each (source, &sources->list)
-			source->attributes.sample_type |= SAMPLE_ID;
+		vector_for_each (event, &plan->events)
+			event->attributes.sample_type |= SAMPLE_ID;
 	}
 }
 
-static struct error *add_sources(const struct chooser *chooser, const char *names,
-				 struct sources *sources)
+static struct error *add_events(const struct chooser *chooser, const char *names,
+				struct event_plan *plan)
 {
 	AUTO_FREE char *copy = xstrdup(names);
 	/* Groups and PMU terms hold commas, and are refused whole. */
 	const char *separators = strpbrk(names, "/{") ? "" : ",";
 
 	for (char *rest = copy, *name; (name = strsep(&rest, separators));) {
-		if (sources->list.count == MAX_SOURCES)
-			return error_usage("at most %d events can be recorded at once",
-					   MAX_SOURCES);
-		vector_push(&sources->list, (struct source){ 0 });
-		TRY(choose_source(chooser, name, vector_last(&sources->list)));
+		if (plan->events.count == MAX_EVENTS)
+			return error_usage("at most %d events can be recorded at once", MAX_EVENTS);
+		vector_push(&plan->events, (struct planned_event){ 0 });
+		TRY(choose_event(chooser, name, vector_last(&plan->events)));
 	}
 	return NULL;
 }
 
 /* The kernel takes this sample as a thread leaves the CPU, which is always inside the kernel. */
-static struct error *add_off_cpu_source(const struct chooser *chooser, struct sources *sources)
+static struct error *add_off_cpu_event(const struct chooser *chooser, struct event_plan *plan)
 {
 	if (!chooser->can->context_switches) {
 		link_warning(
@@ -224,20 +223,20 @@ static struct error *add_off_cpu_source(const struct chooser *chooser, struct so
 	}
 	if (!chooser->can->kernel_samples)
 		return abilities_explain(EACCES, "time off the CPU", 1);
-	TRY(add_sources(chooser, "context-switches", sources));
-	struct source *source = vector_last(&sources->list);
+	TRY(add_events(chooser, "context-switches", plan));
+	struct planned_event *event = vector_last(&plan->events);
 
-	free(source->name);
-	source->name = xstrdup(OFF_CPU_EVENT_NAME);
-	source->attributes.freq = false;
-	source->attributes.period_or_frequency = 1;
+	free(event->name);
+	event->name = xstrdup(OFF_CPU_EVENT_NAME);
+	event->attributes.freq = false;
+	event->attributes.period_or_frequency = 1;
 	return NULL;
 }
 
-struct error *sources_choose(const struct request *request, const struct abilities *can,
-			     const id_list *online_cpus, struct sources *sources)
+struct error *event_plan_choose(const struct request *request, const struct abilities *can,
+				const id_list *online_cpus, struct event_plan *plan)
 {
-	sources->tracker = (struct attributes){
+	plan->tracker = (struct attributes){
 		.size = sizeof(struct attributes),
 		.sample_type = SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_CPU,
 		.read_format = READ_FORMAT_ID,
@@ -247,38 +246,38 @@ struct error *sources_choose(const struct request *request, const struct abiliti
 		.use_clockid = can->monotonic_clock,
 		.clockid = can->monotonic_clock ? CLOCK_MONOTONIC : 0,
 	};
-	struct chooser chooser = { request, can, online_cpus, sources->tracker,
+	struct chooser chooser = { request, can, online_cpus, plan->tracker,
 				   choose_frequency(request) };
 
 	if (request->kernel_chains)
 		add_call_graphs(&chooser, &chooser.common);
 	if (!request->events.count)
-		TRY(add_sources(&chooser, request->off_cpu ? "cpu-clock" : "cycles", sources));
+		TRY(add_events(&chooser, request->off_cpu ? "cpu-clock" : "cycles", plan));
 	vector_for_each (names, &request->events)
-		TRY(add_sources(&chooser, *names, sources));
+		TRY(add_events(&chooser, *names, plan));
 	if (request->off_cpu)
-		TRY(add_off_cpu_source(&chooser, sources));
+		TRY(add_off_cpu_event(&chooser, plan));
 	/* With some CPUs left out, a thread that runs there would seem to sleep. */
-	sources->list.items[0].attributes.context_switch =
+	plan->events.items[0].attributes.context_switch =
 		((request->switches && !request->cpus) || request->off_cpu) &&
 		can->context_switches;
-	choose_tracker(can, sources);
+	choose_tracker(can, plan);
 	/* With no chain to follow, stock perf needs the mappings that hold the unwind tables. */
-	sources->tracker.mmap_data = chooser.common.exclude_callchain_user;
+	plan->tracker.mmap_data = chooser.common.exclude_callchain_user;
 	return NULL;
 }
 
-bool sources_see_kernel(const struct sources *sources)
+bool event_plan_sees_kernel(const struct event_plan *plan)
 {
-	vector_for_each (source, &sources->list)
-		if (!source->attributes.exclude_kernel)
+	vector_for_each (event, &plan->events)
+		if (!event->attributes.exclude_kernel)
 			return true;
 	return false;
 }
 
-void sources_release(struct sources *sources)
+void event_plan_release(struct event_plan *plan)
 {
-	vector_for_each (source, &sources->list)
-		source_release(source);
-	vector_release(&sources->list);
+	vector_for_each (event, &plan->events)
+		planned_event_release(event);
+	vector_release(&plan->events);
 }

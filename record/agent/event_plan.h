@@ -4,15 +4,15 @@
 #include "abilities.h"
 #include "request.h"
 
-struct source {
+struct planned_event {
 	char *name;
 	char *tracepoint; /* "SYSTEM:EVENT", or NULL */
 	struct attributes attributes;
 	id_list missing_cpus;
 };
 
-struct sources {
-	VECTOR(struct source) list;
+struct event_plan {
+	VECTOR(struct planned_event) events;
 	/*
 	 * An event with no samples that reports tasks and mappings. It has rings of its own, so
 	 * that no flood of samples can push out a name. The recording credits its records to the
@@ -21,10 +21,11 @@ struct sources {
 	struct attributes tracker;
 };
 
-MUST_CHECK struct error *sources_choose(const struct request *request, const struct abilities *can,
-					const id_list *online_cpus, struct sources *sources);
-bool sources_see_kernel(const struct sources *sources);
-void sources_release(struct sources *sources);
+MUST_CHECK struct error *event_plan_choose(const struct request *request,
+					   const struct abilities *can, const id_list *online_cpus,
+					   struct event_plan *plan);
+bool event_plan_sees_kernel(const struct event_plan *plan);
+void event_plan_release(struct event_plan *plan);
 
 /* Recordings number the sources from 1, instead of listing an id for each thread and CPU. */
 static inline uint64_t source_id(size_t index)

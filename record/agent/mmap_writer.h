@@ -4,7 +4,7 @@
 #include "base/hash_map.h"
 #include "records.h"
 
-struct mapping {
+struct mmap_record {
 	struct origin origin;
 	uint16_t mode; /* MISC_KERNEL or MISC_USER */
 	uint64_t runtime_addr, size, file_offset;
@@ -15,7 +15,7 @@ struct mapping {
 };
 
 /* Set the first three members, and leave the rest zero. */
-struct mappings {
+struct mmap_writer {
 	struct records *records;
 	bool times_are_monotonic;
 	bool keeps_read_only_files;
@@ -29,7 +29,7 @@ struct mappings {
 };
 
 /* For a process's mapping. This fills in what it learns. */
-void mappings_add(struct mappings *mappings, struct mapping *mapping);
+void mmap_writer_add(struct mmap_writer *mmaps, struct mmap_record *map);
 /* Writes the record alone. */
-void mapping_put(struct records *records, const struct mapping *mapping);
-void mappings_release(struct mappings *mappings);
+void mmap_record_put(struct records *records, const struct mmap_record *map);
+void mmap_writer_release(struct mmap_writer *mmaps);

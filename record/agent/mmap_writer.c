@@ -1,4 +1,4 @@
-#include "mappings.h"
+#include "mmap_writer.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -31,18 +31,18 @@ enum {
 };
 
 /* Where the file may be: as the process holds it, which survives deletion, and then by name. */
-static const char *place_of(struct arena *paths, const struct mapping *mapping, int place)
+static const char *place_of(struct arena *paths, const struct mmap_record *map, int place)
 {
-	uint32_t pid = mapping->origin.pid;
+	uint32_t pid = map->origin.pid;
 
 	if (place == 0)
 		return arena_printf(paths, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, pid,
-				    mapping->runtime_addr, mapping->runtime_addr + mapping->size);
+				    map->runtime_addr, map->runtime_addr + map->size);
 	if (place == 1)
 		return arena_printf(paths, "/proc/%" PRIu32 "/exe", pid);
 	if (place == 2)
-		return arena_printf(paths, "/proc/%" PRIu32 "/root%s", pid, mapping->path);
-	return mapping->path;
+		return arena_printf(paths, "/proc/%" PRIu32 "/root%s", pid, map->path);
+	return map->path;
 }
 
 /* Opening a device can have effects, so only regular files are looked at. */
@@ -65,33 +65,32 @@ static uint64_t ns_of(struct timespec time)
 }
 
 /* Times in the future say nothing: many devices' clocks start at 1970. */
-static bool is_since_mapping(const struct mappings *mappings, const struct mapping *mapping,
+static bool is_since_mapping(const struct mmap_writer *mmaps, const struct mmap_record *map,
 			     struct timespec time)
 {
 	uint64_t now_ns = clock_ns(CLOCK_REALTIME);
-	uint64_t age_ns = monotonic_ns() - mapping->origin.time_ns;
+	uint64_t age_ns = monotonic_ns() - map->origin.time_ns;
 
-	return mappings->times_are_monotonic && mapping->origin.time_ns && ns_of(time) <= now_ns &&
+	return mmaps->times_are_monotonic && map->origin.time_ns && ns_of(time) <= now_ns &&
 	       now_ns - ns_of(time) < age_ns;
 }
 
-static struct located_file locate(const struct mappings *mappings, const struct mapping *mapping,
+static struct located_file locate(const struct mmap_writer *mmaps, const struct mmap_record *map,
 				  struct arena *paths)
 {
 	struct located_file file = { 0 };
-	uint64_t inode = mapping->file.inode;
+	uint64_t inode = map->file.inode;
 	struct stat status;
 
 	for (int place = inode ? 0 : FIRST_PLACE_BY_NAME; place < PLACE_COUNT; place++) {
-		const char *path = place_of(paths, mapping, place);
+		const char *path = place_of(paths, map, place);
 		bool is_by_name = place >= FIRST_PLACE_BY_NAME;
 
 		if (!is_regular(path, &status))
 			continue;
 		/* Stacked file systems change the device, and the inode's high bits. */
 		if ((inode && (uint32_t)status.st_ino != (uint32_t)inode) ||
-		    is_since_mapping(mappings, mapping,
-				     is_by_name ? status.st_ctim : status.st_mtim)) {
+		    is_since_mapping(mmaps, map, is_by_name ? status.st_ctim : status.st_mtim)) {
 			file.was_replaced |= is_by_name;
 		} else if (access(path, R_OK) == 0) {
 			uint64_t stamp = hash_pair(ns_of(status.st_mtim), status.st_size);
@@ -100,56 +99,56 @@ static struct located_file locate(const struct mappings *mappings, const struct 
 						      false };
 		}
 	}
-	file.was_replaced |= text_ends_with(mapping->path, " (deleted)");
+	file.was_replaced |= text_ends_with(map->path, " (deleted)");
 	return file;
 }
 
-static void announce(struct mappings *mappings, const struct mapping *mapping,
+static void announce(struct mmap_writer *mmaps, const struct mmap_record *map,
 		     const struct elf_identity *identity)
 {
-	struct identity_event event = { .path = mapping->path, .identity = *identity };
+	struct identity_event event = { .path = map->path, .identity = *identity };
 
 	/* A record has room for the build-id or the key, and the note must match the record. */
 	if (!identity->build_id.size)
-		event.file = mapping->file;
-	note_identity(&mappings->records->notes, &event);
-	records_add_build_id(mappings->records, MISC_USER, mapping->path, &identity->build_id);
+		event.file = map->file;
+	note_identity(&mmaps->records->notes, &event);
+	records_add_build_id(mmaps->records, MISC_USER, map->path, &identity->build_id);
 }
 
-static uint64_t hash_path(const struct mapping *mapping)
+static uint64_t hash_path(const struct mmap_record *map)
 {
-	return hash_bytes(mapping->path, strlen(mapping->path));
+	return hash_bytes(map->path, strlen(map->path));
 }
 
-static bool is_first_of_build(struct mappings *mappings, const struct mapping *mapping)
+static bool is_first_of_build(struct mmap_writer *mmaps, const struct mmap_record *map)
 {
-	uint64_t build = hash_bytes(&mapping->build_id, sizeof(mapping->build_id));
+	uint64_t build = hash_bytes(&map->build_id, sizeof(map->build_id));
 
-	return !hash_map_get(&mappings->file_by_key, hash_path(mapping), build)->number++;
+	return !hash_map_get(&mmaps->file_by_key, hash_path(map), build)->number++;
 }
 
 /* The kernel has given the build-id; the segments are still to be found. */
-static void identify_by_build_id(struct mappings *mappings, const struct mapping *mapping)
+static void identify_by_build_id(struct mmap_writer *mmaps, const struct mmap_record *map)
 {
 	AUTO_ARENA paths = { 0 };
 	struct elf_identity identity;
 	struct stat status;
 
-	if (!is_first_of_build(mappings, mapping))
+	if (!is_first_of_build(mmaps, map))
 		return;
 	for (int place = 0; place < PLACE_COUNT; place++) {
-		const char *path = place_of(&paths, mapping, place);
+		const char *path = place_of(&paths, map, place);
 
 		if (is_regular(path, &status) && read_identity(path, &identity) &&
-		    build_id_equal(&identity.build_id, &mapping->build_id)) {
-			announce(mappings, mapping, &identity);
+		    build_id_equal(&identity.build_id, &map->build_id)) {
+			announce(mmaps, map, &identity);
 			return;
 		}
 	}
-	announce(mappings, mapping, &(struct elf_identity){ .build_id = mapping->build_id });
+	announce(mmaps, map, &(struct elf_identity){ .build_id = map->build_id });
 }
 
-static void learn_file(struct mappings *mappings, struct mapping *mapping,
+static void learn_file(struct mmap_writer *mmaps, struct mmap_record *map,
 		       const struct located_file *file)
 {
 	struct elf_identity identity = { 0 };
@@ -162,39 +161,39 @@ static void learn_file(struct mappings *mappings, struct mapping *mapping,
 	} else if (!file->path || !read_identity(file->path, &identity)) {
 		return;
 	}
-	mapping->build_id = identity.build_id;
-	if (!identity.build_id.size || is_first_of_build(mappings, mapping))
-		announce(mappings, mapping, &identity);
+	map->build_id = identity.build_id;
+	if (!identity.build_id.size || is_first_of_build(mmaps, map))
+		announce(mmaps, map, &identity);
 }
 
-static void identify_by_inode(struct mappings *mappings, struct mapping *mapping)
+static void identify_by_inode(struct mmap_writer *mmaps, struct mmap_record *map)
 {
 	AUTO_ARENA paths = { 0 };
-	struct hash_entry *entry = hash_map_get(&mappings->file_by_key, hash_path(mapping),
-						hash_bytes(&mapping->file, sizeof(mapping->file)));
+	struct hash_entry *entry = hash_map_get(&mmaps->file_by_key, hash_path(map),
+						hash_bytes(&map->file, sizeof(map->file)));
 	bool is_new = !entry->number;
 
 	if (is_new) {
-		vector_push(&mappings->files, (struct known_file){ 0 });
-		entry->number = mappings->files.count;
+		vector_push(&mmaps->files, (struct known_file){ 0 });
+		entry->number = mmaps->files.count;
 	}
-	struct known_file *known = &mappings->files.items[entry->number - 1];
+	struct known_file *known = &mmaps->files.items[entry->number - 1];
 	struct located_file file = { .stamp = known->stamp };
 
 	/* Mappings that exist at one moment and share an inode share a file. */
-	if (!known->stamp || mapping->origin.time_ns)
-		file = locate(mappings, mapping, &paths);
+	if (!known->stamp || map->origin.time_ns)
+		file = locate(mmaps, map, &paths);
 	bool has_changed = !is_new && file.stamp != known->stamp;
 
 	/* A file that is rewritten in place keeps its inode, so the key gains a version. */
 	known->version += has_changed;
-	mapping->file.inode ^= (uint64_t)known->version << VERSION_SHIFT;
+	map->file.inode ^= (uint64_t)known->version << VERSION_SHIFT;
 	if (is_new || has_changed) {
-		learn_file(mappings, mapping, &file);
+		learn_file(mmaps, map, &file);
 		known->stamp = file.stamp;
-		known->build_id = mapping->build_id;
+		known->build_id = map->build_id;
 	}
-	mapping->build_id = known->build_id;
+	map->build_id = known->build_id;
 }
 
 static uint64_t own_vdso_address(void)
@@ -223,98 +222,97 @@ static struct bytes trim_vdso(struct bytes vdso)
 						  : MIN(vdso.size, size + SECTION_HEADER_SIZE) };
 }
 
-static struct bytes read_vdso(const struct mapping *mapping, bool is_own_kind, struct buffer *copy)
+static struct bytes read_vdso(const struct mmap_record *map, bool is_own_kind, struct buffer *copy)
 {
 	enum {
 		MAX_VDSO_SIZE = 1 << 20
 	};
 	AUTO_FREE char *path = xasprintf("/proc/%" PRIu32 "/mem",
-					 is_own_kind ? (uint32_t)getpid() : mapping->origin.pid);
+					 is_own_kind ? (uint32_t)getpid() : map->origin.pid);
 	AUTO_CLOSE int memory = open(path, O_RDONLY | O_CLOEXEC);
-	size_t size = MIN(mapping->size, MAX_VDSO_SIZE);
+	size_t size = MIN(map->size, MAX_VDSO_SIZE);
 	ssize_t got = pread(memory, buffer_extend(copy, size), size,
-			    (off_t)(is_own_kind ? own_vdso_address() : mapping->runtime_addr));
+			    (off_t)(is_own_kind ? own_vdso_address() : map->runtime_addr));
 
 	buffer_truncate(copy, MAX(got, 0));
 	return trim_vdso(buffer_bytes(copy));
 }
 
 /* Processes of the other word size have another vDSO, told apart by its build-id or name. */
-static void identify_vdso(struct mappings *mappings, struct mapping *mapping)
+static void identify_vdso(struct mmap_writer *mmaps, struct mmap_record *map)
 {
-	bool is_64_bit = mapping->runtime_addr > UINT32_MAX;
+	bool is_64_bit = map->runtime_addr > UINT32_MAX;
 	bool is_own_kind = is_64_bit == (sizeof(void *) == 8);
-	struct known_vdso *known = &mappings->vdsos[!is_own_kind];
+	struct known_vdso *known = &mmaps->vdsos[!is_own_kind];
 	AUTO_BUFFER copy = { 0 };
 	struct elf_identity identity;
 
 	if (!known->was_read) {
-		struct bytes vdso = read_vdso(mapping, is_own_kind, &copy);
+		struct bytes vdso = read_vdso(map, is_own_kind, &copy);
 
 		known->was_read = elf_identity_read(vdso, &identity);
 		if (known->was_read && vdso.size <= NOTE_MAX_DATA_SIZE &&
 		    (is_own_kind || identity.build_id.size)) {
 			known->build_id = identity.build_id;
-			note_contents(
-				&mappings->records->notes,
-				&(struct contents_event){ mapping->path, known->build_id, vdso });
-			records_add_build_id(mappings->records, MISC_USER, mapping->path,
+			note_contents(&mmaps->records->notes,
+				      &(struct contents_event){ map->path, known->build_id, vdso });
+			records_add_build_id(mmaps->records, MISC_USER, map->path,
 					     &known->build_id);
 		}
 	}
-	mapping->build_id = known->build_id;
+	map->build_id = known->build_id;
 	if (!is_own_kind && !known->build_id.size)
-		mapping->path = is_64_bit ? "[vdso64]" : "[vdso32]";
+		map->path = is_64_bit ? "[vdso64]" : "[vdso32]";
 }
 
-void mappings_add(struct mappings *mappings, struct mapping *mapping)
+void mmap_writer_add(struct mmap_writer *mmaps, struct mmap_record *map)
 {
-	bool is_file = mapping->path[0] == '/' && mapping->path[1] != '/';
+	bool is_file = map->path[0] == '/' && map->path[1] != '/';
 
-	if (!(mapping->protection & PROT_EXEC)) {
-		if (mappings->keeps_read_only_files && is_file && mapping->protection == PROT_READ)
-			mapping_put(mappings->records, mapping);
+	if (!(map->protection & PROT_EXEC)) {
+		if (mmaps->keeps_read_only_files && is_file && map->protection == PROT_READ)
+			mmap_record_put(mmaps->records, map);
 		return;
 	}
-	if (strcmp(mapping->path, "[vdso]") == 0)
-		identify_vdso(mappings, mapping);
-	else if (is_file && mapping->build_id.size)
-		identify_by_build_id(mappings, mapping);
+	if (strcmp(map->path, "[vdso]") == 0)
+		identify_vdso(mmaps, map);
+	else if (is_file && map->build_id.size)
+		identify_by_build_id(mmaps, map);
 	else if (is_file)
-		identify_by_inode(mappings, mapping);
-	mapping_put(mappings->records, mapping);
+		identify_by_inode(mmaps, map);
+	mmap_record_put(mmaps->records, map);
 }
 
-void mapping_put(struct records *records, const struct mapping *mapping)
+void mmap_record_put(struct records *records, const struct mmap_record *map)
 {
 	struct field_writer out = fields_native(&records->timed);
-	const struct build_id *id = &mapping->build_id;
-	uint16_t misc = mapping->mode | (id->size ? MISC_MMAP_BUILD_ID : 0) |
-			(mapping->protection & PROT_EXEC ? 0 : MISC_MMAP_DATA);
+	const struct build_id *id = &map->build_id;
+	uint16_t misc = map->mode | (id->size ? MISC_MMAP_BUILD_ID : 0) |
+			(map->protection & PROT_EXEC ? 0 : MISC_MMAP_DATA);
 	size_t start = put_record_start(out, RECORD_MMAP2, misc);
 
-	put_u32(out, mapping->origin.pid);
-	put_u32(out, mapping->origin.tid);
-	put_u64(out, mapping->runtime_addr);
-	put_u64(out, mapping->size);
-	put_u64(out, mapping->file_offset);
+	put_u32(out, map->origin.pid);
+	put_u32(out, map->origin.tid);
+	put_u64(out, map->runtime_addr);
+	put_u64(out, map->size);
+	put_u64(out, map->file_offset);
 	if (id->size) {
 		put_u32(fields_little_endian(out.buffer), id->size);
 		buffer_append(out.buffer, id->bytes, sizeof(id->bytes));
 	} else {
-		put_u32(out, mapping->file.major);
-		put_u32(out, mapping->file.minor);
-		put_u64(out, mapping->file.inode);
+		put_u32(out, map->file.major);
+		put_u32(out, map->file.minor);
+		put_u64(out, map->file.inode);
 		put_u64(out, 0); /* the inode's generation */
 	}
-	put_u32(out, mapping->protection);
-	put_u32(out, mapping->flags);
-	put_padded_string(out, mapping->path);
-	records_end(records, start, &mapping->origin);
+	put_u32(out, map->protection);
+	put_u32(out, map->flags);
+	put_padded_string(out, map->path);
+	records_end(records, start, &map->origin);
 }
 
-void mappings_release(struct mappings *mappings)
+void mmap_writer_release(struct mmap_writer *mmaps)
 {
-	hash_map_release(&mappings->file_by_key);
-	vector_release(&mappings->files);
+	hash_map_release(&mmaps->file_by_key);
+	vector_release(&mmaps->files);
 }

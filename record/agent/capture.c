@@ -1,0 +1,203 @@
+#include "capture.h"
+
+#include "base/clock.h"
+#include "collector.h"
+#include "command.h"
+#include "header.h"
+#include "proc.h"
+#include "running_tasks.h"
+
+#define TICK_NS (100 * NS_PER_MS)
+/* How long a round may wait for the link, or work on kernel names, while the rings fill. */
+#define LINK_WAIT_NS (500 * NS_PER_MS)
+#define NAMING_SLICE_NS (20 * NS_PER_MS)
+
+struct capture {
+	const struct request *request;
+	struct abilities can;
+	struct target target;
+	struct event_plan plan;
+	struct command command;
+	struct kernel_maps kernel_maps;
+	struct collector collector;
+	uint64_t start_ns, end_ns;
+};
+
+static void tell_of_missing_kernel(const struct capture *capture)
+{
+	long paranoid = proc_kernel_setting("perf_event_paranoid", 2);
+
+	if (!capture->can.kernel_samples)
+		link_note(
+			"time in the kernel is left out (perf_event_paranoid is %ld).\n" PRIVILEGE_ADVICE,
+			paranoid);
+}
+
+static struct error *prepare(struct capture *capture)
+{
+	const struct request *request = capture->request;
+	struct sampler *sampler = &capture->collector.sampler;
+	AUTO_FREE id_list online_cpus = { 0 };
+
+	abilities_probe(&capture->can);
+	TRY(target_choose(request, &capture->can, &capture->target));
+	TRY(sampler_choose_cpus(sampler, request->cpus, &online_cpus));
+	TRY(event_plan_choose(request, &capture->can, &online_cpus, &capture->plan));
+	if (request->command)
+		TRY(command_prepare(&capture->command, request));
+	if (capture->target.is_command)
+		vector_push(&capture->target.processes, capture->command.pid);
+	TRY(sampler_open(sampler, &capture->plan, &capture->target, request->ring_pages));
+	if (capture->can.monotonic_clock)
+		markers_listen(&capture->collector.markers);
+	else
+		link_note(
+			"markers are left out: this kernel cannot sample on their clock (Linux 4.1)");
+	if (capture->plan.events.items[0].attributes.context_switch)
+		scheduling_open(&capture->collector.scheduling, &capture->plan);
+	tell_of_missing_kernel(capture);
+	return NULL;
+}
+
+/* Threads may sleep through a recording's start and end, so no event need show them. */
+static void note_span(struct capture *capture, uint64_t time_ns)
+{
+	if (capture->can.monotonic_clock)
+		note_timed_event(&capture->collector.records.notes,
+				 &(struct event){ .kind = EVENT_SPAN, .time_ns = time_ns });
+}
+
+static struct error *start(struct capture *capture)
+{
+	struct collector *collector = &capture->collector;
+	struct records *records = &collector->records;
+
+	records_init(records, capture->plan.events.count > 1);
+	collector->mmaps =
+		(struct mmap_writer){ .records = records,
+				      .times_are_monotonic = capture->can.monotonic_clock,
+				      .keeps_read_only_files = capture->plan.tracker.mmap_data };
+	collector->stack_pointer_index = capture->can.stack_pointer_index;
+	collector->kernel_symbols = kernel_symbols_create(&capture->kernel_maps);
+	header_send(&capture->can, &capture->plan, &records->notes);
+	if (event_plan_sees_kernel(&capture->plan))
+		kernel_maps_describe(&capture->kernel_maps, records);
+	/* Tracking starts first, so that nothing falls between the description and the samples. */
+	if (!capture->target.is_command) {
+		sampler_start_tracking(&collector->sampler);
+		running_tasks_describe(&capture->target, &collector->mmaps);
+	}
+	records_start_round(records);
+	link_has_room(UINT64_MAX);
+	capture->start_ns = monotonic_ns();
+	note_span(capture, capture->start_ns);
+	if (!capture->target.is_command)
+		sampler_start_sampling(&collector->sampler);
+	return capture->request->command ? command_run(&capture->command) : NULL;
+}
+
+static void send_status(const struct capture *capture)
+{
+	AUTO_BUFFER payload = { 0 };
+	struct field_writer out = fields_little_endian(&payload);
+
+	put_u64(out, capture->collector.samples);
+	put_u64(out, capture->collector.lost_samples);
+	put_u64(out, (capture->end_ns ?: monotonic_ns()) - capture->start_ns);
+	link_send(FRAME_STATUS, buffer_bytes(&payload));
+}
+
+/* Returns false once there is nobody left to record. */
+static bool tick(struct capture *capture)
+{
+	struct collector *collector = &capture->collector;
+
+	send_status(capture);
+	sampler_follow_cpus(&collector->sampler);
+	jit_maps_work(&collector->jit_maps, &collector->records, false);
+	return capture->target.is_command || !target_has_ended(&capture->target);
+}
+
+static void record(struct capture *capture)
+{
+	struct collector *collector = &capture->collector;
+	uint64_t duration_ns = capture->request->duration_ns;
+	uint64_t deadline_ns = duration_ns ? capture->start_ns + duration_ns : UINT64_MAX;
+	uint64_t now_ns = monotonic_ns(), tick_ns = now_ns + TICK_NS;
+	AUTO_FREE poll_list polled = { 0 };
+	bool is_naming = false;
+
+	while (now_ns < deadline_ns && !link_should_stop() && !capture->command.has_ended) {
+		uint64_t wake_ns = MAX(MIN(tick_ns, deadline_ns), now_ns);
+
+		polled.count = 0;
+		sampler_add_to_poll(&collector->sampler, &polled);
+		command_add_to_poll(&capture->command, &polled);
+		scheduling_add_to_poll(&collector->scheduling, &polled);
+		int timeout_ms = markers_add_to_poll(&collector->markers, &polled,
+						     (int)howmany(wake_ns - now_ns, NS_PER_MS));
+		link_poll(&polled, is_naming ? 0 : timeout_ms);
+		sampler_after_poll(&collector->sampler, &polled);
+		command_service(&capture->command);
+		if (monotonic_ns() >= deadline_ns)
+			break;
+		collector_run_round(collector, MIN(monotonic_ns() + LINK_WAIT_NS, deadline_ns));
+		/* Names cost half as much at the end, so a short command gets them then. */
+		is_naming =
+			monotonic_ns() >= capture->start_ns + TICK_NS &&
+			kernel_symbols_work(collector->kernel_symbols, &collector->records.notes,
+					    MIN(monotonic_ns() + NAMING_SLICE_NS, deadline_ns));
+		if ((now_ns = monotonic_ns()) >= tick_ns) {
+			tick_ns = now_ns + TICK_NS;
+			if (!tick(capture))
+				break;
+		}
+	}
+}
+
+static void finish(struct capture *capture)
+{
+	struct collector *collector = &capture->collector;
+
+	sampler_stop(&collector->sampler);
+	capture->end_ns = monotonic_ns();
+	collector_run_round(collector, monotonic_ns() + NS_PER_SECOND);
+	send_status(capture);
+	note_span(capture, capture->end_ns);
+	/* Some runtimes write their maps as they end. */
+	command_finish(&capture->command);
+	kernel_symbols_end_hits(collector->kernel_symbols);
+	while (kernel_symbols_work(collector->kernel_symbols, &collector->records.notes,
+				   monotonic_ns() + TICK_NS)) {
+		link_poll(NULL, 0);
+		send_status(capture);
+	}
+	jit_maps_work(&collector->jit_maps, &collector->records, true);
+	records_start_round(&collector->records);
+	if (collector->lost_names)
+		link_warning(
+			"the kernel dropped %" PRIu64
+			" records of tasks and mappings, so some samples may lack their names.\n"
+			"Record fewer processes, or enlarge the buffers with -m.",
+			collector->lost_names);
+}
+
+static void release(struct capture *capture)
+{
+	command_finish(&capture->command);
+	collector_release(&capture->collector);
+	kernel_maps_release(&capture->kernel_maps);
+	event_plan_release(&capture->plan);
+	target_release(&capture->target);
+}
+
+struct error *capture_run(const struct request *request)
+{
+	CLEANUP(release) struct capture capture = { .request = request };
+
+	TRY(prepare(&capture));
+	TRY(start(&capture));
+	record(&capture);
+	finish(&capture);
+	return NULL;
+}
