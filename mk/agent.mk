@@ -3,11 +3,11 @@
 #   make agent-ARCH      builds $(BUILD)/libexec/perfrig/perfrig-agent-ARCH
 #   make [-f mk/agent.mk] agent AGENT_CC='some-gcc FLAGS' AGENT_OUTPUT=FILE     uses any compiler
 AGENT_ROOT := $(patsubst ./%,%,$(patsubst %mk/agent.mk,%,$(lastword $(MAKEFILE_LIST))))
-AGENT_FOLDERS := base perfdata/wire record/agent
+AGENT_FOLDERS := base arch arch/* perfdata/wire record/agent
 AGENT_SOURCES := $(sort $(wildcard $(AGENT_FOLDERS:%=$(AGENT_ROOT)%/*.c)))
 AGENT_INPUTS := $(AGENT_SOURCES) $(wildcard $(addprefix $(AGENT_ROOT),mk/agent.mk \
 	$(foreach folder,$(AGENT_FOLDERS),$(folder)/*.h include/$(folder)/*.h) \
-	include/perfdata/*.h include/perfrig/*.h))
+	arch/*/agent.mk include/perfdata/*.h include/perfrig/*.h))
 AGENT_VERSION := $(or $(VERSION),$(shell sed -n 's/^VERSION := //p' $(AGENT_ROOT)Makefile))
 AGENT_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I$(AGENT_ROOT)include \
 	-DPERFRIG_VERSION='"$(AGENT_VERSION)"' -O2 -ffunction-sections -fdata-sections $(WARNINGS)
@@ -35,18 +35,15 @@ agent:
 endif
 
 ifdef PERFRIG
-AGENT_CC_x86_64 ?= x86_64-linux-gnu-gcc
-AGENT_CC_i386 ?= i686-linux-gnu-gcc
-AGENT_CC_armhf ?= arm-linux-gnueabihf-gcc
-AGENT_CC_arm64 ?= aarch64-linux-gnu-gcc
-AGENT_CC_mips ?= mips-linux-gnu-gcc
-AGENT_CC_riscv64 ?= riscv64-linux-gnu-gcc
+# Each names its ports, their compilers, the ones that `make` builds, and their triplets' first words.
+include $(wildcard arch/*/agent.mk)
 AGENT_PREFIX := $(BUILD)/libexec/perfrig/perfrig-agent-
-AGENT_NATIVE := $(shell $(HOST_CC) -dumpmachine | \
-	sed 's/-.*//; s/^i.86$$/i386/; s/^arm.*/armhf/; s/^aarch64.*/arm64/; s/^mips.*/mips/')
-AGENT_FOREIGN := $(filter-out $(AGENT_NATIVE),x86_64 i386 armhf arm64 mips riscv64)
+AGENT_HOST_MACHINE := $(firstword $(subst -, ,$(shell $(HOST_CC) -dumpmachine)))
+AGENT_NATIVE := $(firstword $(foreach port,$(AGENT_PORTS), \
+	$(if $(filter $(AGENT_TRIPLETS_$(port)),$(AGENT_HOST_MACHINE)),$(port))) $(AGENT_HOST_MACHINE))
+AGENT_FOREIGN := $(filter-out $(AGENT_NATIVE),$(AGENT_PORTS))
 AGENTS := $(addprefix $(AGENT_PREFIX),$(AGENT_NATIVE) \
-	$(foreach arch,$(filter armhf arm64,$(AGENT_FOREIGN)), \
+	$(foreach arch,$(filter $(AGENT_DEFAULT_PORTS),$(AGENT_FOREIGN)), \
 		$(if $(shell command -v $(firstword $(AGENT_CC_$(arch)))),$(arch))))
 
 all: $(AGENTS)

@@ -1,5 +1,5 @@
 # `make lint` checks every file that changed since it last passed; LINT=DIR narrows it.
-LINT = .ci base cli examples include mk packaging perfdata record report symfs tests toolchain workflow
+LINT = .ci arch base cli examples include mk packaging perfdata record report symfs tests toolchain workflow
 lint_files = $(shell find $(wildcard $(LINT)) \( -name node_modules -o -name perf-out -o \
 	-name build \) -prune -o -type f \( $1 \) -print)
 C_FILES = $(call lint_files,-name '*.[ch]' -o -name '*.cc')

@@ -4,21 +4,22 @@ load support/common
 layer_of() {
 	case ${1#include/} in
 	base/* | perfrig/*) echo 0 base ;;
-	perfdata/*) echo 1 perfdata ;;
-	record/agent/*) echo 2 agent ;;
-	record/device/*) echo 2 device ;;
-	symfs/*) echo 2 symfs ;;
-	record/session/*) echo 3 session ;;
-	report/space/*) echo 3 space ;;
-	report/unwind/*) echo 4 unwind ;;
-	report/profile/*) echo 5 profile ;;
-	report/query/*) echo 6 query ;;
-	report/view/*) echo 7 view ;;
-	report/export/*) echo 7 export ;;
-	report/annotate/*) echo 7 annotate ;;
-	toolchain/*) echo 8 toolchain ;;
-	workflow/*) echo 9 workflow ;;
-	cli/*) echo 10 cli ;;
+	arch/*) echo 1 arch ;;
+	perfdata/*) echo 2 perfdata ;;
+	record/agent/*) echo 3 agent ;;
+	record/device/*) echo 3 device ;;
+	symfs/*) echo 3 symfs ;;
+	record/session/*) echo 4 session ;;
+	report/space/*) echo 4 space ;;
+	report/unwind/*) echo 5 unwind ;;
+	report/profile/*) echo 6 profile ;;
+	report/query/*) echo 7 query ;;
+	report/view/*) echo 8 view ;;
+	report/export/*) echo 8 export ;;
+	report/annotate/*) echo 8 annotate ;;
+	toolchain/*) echo 9 toolchain ;;
+	workflow/*) echo 10 workflow ;;
+	cli/*) echo 11 cli ;;
 	*) echo 99 unknown ;;
 	esac
 }
@@ -39,7 +40,7 @@ check_includes() {
 
 @test "includes point one way" {
 	cd "$ROOT"
-	grep -rE --include='*.[ch]' '^#include "' base cli include perfdata record report symfs toolchain workflow \
+	grep -rE --include='*.[ch]' '^#include "' arch base cli include perfdata record report symfs toolchain workflow \
 		>"$BATS_TEST_TMPDIR/includes"
 	export -f layer_of check_includes
 	run -0 bash -c check_includes <"$BATS_TEST_TMPDIR/includes"
@@ -49,5 +50,5 @@ check_includes() {
 @test "only cli/main.c and the agent exit" {
 	cd "$ROOT"
 	run -1 grep -rnE --include='*.c' --exclude=main.c --exclude-dir=agent '\bexit\(' \
-		base cli perfdata record report symfs toolchain workflow
+		arch base cli perfdata record report symfs toolchain workflow
 }

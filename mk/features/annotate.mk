@@ -14,7 +14,7 @@ $(BUILD)/annotate-libraries: FORCE
 	$(call remember,$(ANNOTATE_LIBS) $(ANNOTATE_LIBRARY_FILES))
 
 $(ANNOTATE_HELPER): $(ANNOTATE_SOURCES) $(wildcard report/annotate/helper/*.h) \
-		report/annotate/protocol.h $(call objects_of,$(wildcard base/*.c)) \
+		report/annotate/protocol.h $(call objects_of,$(call sources_in,base arch)) \
 		$(BUILD)/annotate-libraries
 	@rm -f $@; echo '$(ANNOTATE_PROBE)' | $(HOST_CC) $(CPPFLAGS) -DPACKAGE -include dis-asm.h -x c - \
 		$(LDFLAGS) $(ANNOTATE_LIBS) -o /dev/null 2>/dev/null || exit 0; \

@@ -5,7 +5,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/arch.h"
 #include "kernel_maps.h"
 #include "proc.h"
 #include "tracepoints.h"
@@ -29,27 +28,6 @@ int event_try(const struct attributes *attributes, int tid, int cpu)
 	return fd < 0 ? errno : 0;
 }
 
-static void choose_registers(struct abilities *can)
-{
-	static const struct {
-		enum arch arch;
-		uint8_t stack_pointer_index;
-		uint64_t mask;
-	} sets[] = {
-		{ ARCH_X86_64, 7, 0xff0fff }, /* The kernel refuses the data segment registers. */
-		{ ARCH_I386, 7, 0xfff },
-		{ ARCH_ARM, 13, 0xffff },
-		{ ARCH_ARM64, 31, (UINT64_C(1) << 33) - 1 },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
-		if (sets[i].arch == arch_from_name(can->names.machine)) {
-			can->register_mask = sets[i].mask;
-			can->stack_pointer_index = sets[i].stack_pointer_index;
-		}
-	}
-}
-
 static int try_on_self(struct attributes attributes)
 {
 	attributes.period_or_frequency = PROBE_PERIOD;
@@ -67,10 +45,10 @@ void abilities_probe(struct abilities *can)
 
 	*can = (struct abilities){ .errnum = try_on_self(clock) };
 	uname(&can->names);
-	/* This is what an arm64 kernel calls itself to a 32-bit system. */
-	if (strcmp(can->names.machine, "armv8l") == 0)
-		memcpy(can->names.machine, "aarch64", sizeof("aarch64"));
-	choose_registers(can);
+	const char *machine = arch_kernel_machine(can->names.machine);
+
+	memmove(can->names.machine, machine, strlen(machine) + 1);
+	can->architecture = architecture_of(arch_from_name(machine));
 	if (can->errnum)
 		return;
 	can->kernel_samples = !event_try(&clock, 0, -1);
@@ -85,9 +63,10 @@ void abilities_probe(struct abilities *can)
 	can->context_switches = CLOCK_WORKS_WITH(.context_switch = true);
 	can->chain_exclusion = CLOCK_WORKS_WITH(.exclude_callchain_user = true);
 	can->stack_copies =
-		can->register_mask &&
+		can->architecture->sampled_register_mask &&
 		CLOCK_WORKS_WITH(.sample_type = SAMPLE_REGS_USER | SAMPLE_STACK_USER,
-				 .sample_regs_user = can->register_mask, .sample_stack_user = 8192);
+				 .sample_regs_user = can->architecture->sampled_register_mask,
+				 .sample_stack_user = 8192);
 }
 
 char *abilities_remedy(int paranoid)

@@ -3,6 +3,7 @@
 
 #include <sys/utsname.h>
 
+#include "arch/descriptor.h"
 #include "base/error.h"
 #include "perf_abi.h"
 
@@ -15,8 +16,7 @@ struct abilities {
 	bool kernel_samples, whole_system;
 	bool sample_id_all, mmap2, comm_exec, monotonic_clock, mmap_build_ids, context_switches;
 	bool stack_copies, chain_exclusion;
-	uint64_t register_mask;	    /* 0 where perfrig cannot unwind the architecture */
-	size_t stack_pointer_index; /* among those registers */
+	const struct architecture *architecture; /* the kernel's */
 };
 
 void abilities_probe(struct abilities *can);

@@ -77,7 +77,8 @@ static struct error *start(struct capture *capture)
 		(struct mmap_writer){ .records = records,
 				      .times_are_monotonic = capture->can.monotonic_clock,
 				      .keeps_read_only_files = capture->plan.tracker.mmap_data };
-	collector->stack_pointer_index = capture->can.stack_pointer_index;
+	collector->stack_pointer_index =
+		architecture_stack_pointer_index(capture->can.architecture);
 	collector->kernel_symbols = kernel_symbols_create(&capture->kernel_maps);
 	header_send(&capture->can, &capture->plan, &records->notes);
 	if (event_plan_sees_kernel(&capture->plan))

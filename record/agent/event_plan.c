@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <time.h>
 
-#include "base/arch.h"
 #include "event_names.h"
 #include "link.h"
 #include "perfdata/event.h"
@@ -33,27 +32,16 @@ static uint64_t choose_frequency(const struct request *request)
 	return MIN(wanted, limit);
 }
 
-static const char *frame_pointer_flags(enum arch arch)
-{
-	if (arch == ARCH_ARM)
-		return "gcc -marm -mapcs-frame -fno-omit-frame-pointer";
-	return arch == ARCH_ARM64 || arch == ARCH_X86_64 || arch == ARCH_I386
-		       ? "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer"
-		       : "-fno-omit-frame-pointer";
-}
-
 static void add_call_graphs(const struct chooser *chooser, struct attributes *attributes)
 {
 	const struct request *request = chooser->request;
 	const struct abilities *can = chooser->can;
-	enum arch arch = arch_from_name(can->names.machine);
 	bool copies_stack = request->stack_size && can->stack_copies;
 
 	attributes->sample_type |= SAMPLE_CALLCHAIN;
-	/* On arm64 the chain misses a leaf's caller, which is still in a register. */
-	if (copies_stack || (can->stack_copies && arch == ARCH_ARM64)) {
+	if (copies_stack || (can->stack_copies && can->architecture->chains_need_registers)) {
 		attributes->sample_type |= SAMPLE_REGS_USER;
-		attributes->sample_regs_user = can->register_mask;
+		attributes->sample_regs_user = can->architecture->sampled_register_mask;
 	}
 	if (copies_stack) {
 		attributes->sample_type |= SAMPLE_STACK_USER;
@@ -63,7 +51,7 @@ static void add_call_graphs(const struct chooser *chooser, struct attributes *at
 		link_warning(
 			"there are no stack copies on this kernel, so call graphs follow frame pointers.\n"
 			"They are right only for code built with %s.",
-			frame_pointer_flags(arch));
+			can->architecture->frame_pointer_flags);
 	}
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "record/device/device.h"
 #include "transfer.h"
 
 #define OWN_AGENT_ADVICE                                                                           \
@@ -16,33 +15,20 @@
 	"\"$t\" --version >/dev/null && for a in \"$1\"/" AGENT_NAME_PREFIX "*; do "               \
 	"[ \"$a\" = \"$1/$2\" ] || rm -f \"$a\"; done"
 
-const char *device_debian_triplet(enum arch arch)
-{
-	switch (arch) {
-	case ARCH_ARM:
-		return "arm-linux-gnueabihf";
-	case ARCH_ARM64:
-		return "aarch64-linux-gnu";
-	case ARCH_X86_64:
-		return "x86_64-linux-gnu";
-	default:
-		return NULL;
-	}
-}
-
 struct error *agent_file_choose(const struct transport *transport, const struct probe *probe,
 				const char *chosen, char **host_path)
 {
 	/* A static agent needs nothing of the userland, so the kernel's own kind comes first. */
-	const enum arch arches[] = { probe->kernel_arch, probe->userland_arch };
+	const char *const names[] = { platform_name(probe->kernel),
+				      platform_name(probe->userland) };
 
 	if (chosen && *chosen) {
 		*host_path = realpath(chosen, NULL);
 		return *host_path ? NULL : error_system(errno, "cannot use the agent %s", chosen);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(arches); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		AUTO_FREE char *name =
-			xasprintf("libexec/perfrig/" AGENT_NAME_PREFIX "%s", arch_name(arches[i]));
+			xasprintf("libexec/perfrig/" AGENT_NAME_PREFIX "%s", names[i]);
 		AUTO_FREE char *path = installed_path(name);
 
 		if (access(path, R_OK) == 0) {
@@ -51,9 +37,10 @@ struct error *agent_file_choose(const struct transport *transport, const struct 
 		}
 	}
 
-	const char *triplet = device_debian_triplet(probe->kernel_arch);
-	struct error *error = error_new("perfrig has no agent for %s, whose machine is '%s'",
-					transport->name, probe->machine);
+	const char *triplet = platform_debian_triplet(probe->kernel);
+	struct error *error = error_new("perfrig has no agent for %s, whose machine is '%s' (%s)",
+					transport->name, probe->machine, names[0]);
+
 	if (triplet)
 		return error_advise(
 			error, "Install %s-gcc, and build perfrig again. Or pass one with --agent.",

@@ -85,14 +85,14 @@ bool device_is_local(const struct device *device)
 	return device->transport.kind == TRANSPORT_LOCAL;
 }
 
-enum arch device_arch(const struct device *device)
+struct platform device_platform(const struct device *device)
 {
-	return device->probe.kernel_arch;
+	return device->probe.kernel;
 }
 
-enum arch device_userland_arch(const struct device *device)
+struct platform device_userland(const struct device *device)
 {
-	return device->probe.userland_arch;
+	return device->probe.userland;
 }
 
 const char *device_deploy_dir(const struct device *device)
@@ -218,7 +218,7 @@ struct error *device_start_agent(struct device *device, const char *const *argum
 	return transport_start(&device->transport, line, true, agent);
 }
 
-static enum arch arch_of_file(struct bytes contents)
+static struct platform platform_of_file(struct bytes contents)
 {
 	GElf_Ehdr header;
 
@@ -227,21 +227,27 @@ static enum arch arch_of_file(struct bytes contents)
 	enum arch arch = elf && gelf_getehdr(elf, &header) ? arch_from_elf_machine(header.e_machine)
 							   : ARCH_UNKNOWN;
 	elf_end(elf);
-	return arch;
+	return (struct platform){ arch, byte_order_of_elf(contents) };
+}
+
+static bool cannot_run(struct platform file, struct platform kernel)
+{
+	return file.arch && kernel.arch &&
+	       ((file.arch != kernel.arch && file.arch != arch_narrow(kernel.arch)) ||
+		(kernel.byte_order && file.byte_order != kernel.byte_order));
 }
 
 static struct error *check_deployable(struct device *device, const char *host_path,
 				      struct bytes contents)
 {
-	enum arch file = arch_of_file(contents), kernel = device_arch(device);
+	struct platform file = platform_of_file(contents);
 	const char *name = path_basename(host_path);
 	uint32_t earlier;
 
-	if (file != ARCH_UNKNOWN && kernel != ARCH_UNKNOWN && file != kernel &&
-	    file != probe_narrow_arch(kernel))
+	if (cannot_run(file, device_platform(device)))
 		return error_advise(error_new("%s is built for %s, but %s is %s", host_path,
-					      arch_name(file), device_name(device),
-					      arch_name(device_userland_arch(device))),
+					      platform_name(file), device_name(device),
+					      platform_name(device_userland(device))),
 				    "Build it with the device's compiler: give make CC=COMPILER. "
 				    "CROSS_COMPILE alone works only in a Makefile that uses it.");
 	if (string_table_find(&device->deployed_names, name, &earlier))

@@ -2,11 +2,15 @@
 
 #include "base/text.h"
 
-/* The width of the shell's own highest address tells a 32-bit userland from a 64-bit one. */
+/*
+ * The width of the shell's own highest address tells a 32-bit userland from a 64-bit one. The
+ * first six bytes of its file tell the byte order, which `uname -m` leaves out on MIPS.
+ */
 #define DESCRIBE_SYSTEM                                                                            \
 	"u=$(id -u); echo uid=$u; echo machine=$(uname -m); "                                      \
 	"echo \"home=$HOME\"; echo \"cwd=$PWD\"; [ -t 0 ] && echo pty=1; "                         \
-	"while read -r a b; do r=$a; done </proc/$$/maps; echo range=$r; "
+	"while read -r a b; do r=$a; done </proc/$$/maps; echo range=$r; "                         \
+	"e=; IFS= read -r e 2>/dev/null </proc/$$/exe; echo \"elf=${e%\"${e#??????}\"}\"; "
 
 /*
  * Each of these shell functions passes, or says why the directory $d will not do.
@@ -53,28 +57,21 @@ static const char *const scripts[] = {
 	[PROBE_CURRENT_DIR] = DESCRIBE_SYSTEM "set -- \"$PWD\"; " FIND_PRIVATE_DIR,
 };
 
-enum arch probe_narrow_arch(enum arch kernel)
-{
-	if (kernel == ARCH_ARM64)
-		return ARCH_ARM;
-	return kernel == ARCH_X86_64 ? ARCH_I386 : kernel;
-}
-
-static void find_arches(struct probe *probe, const char *highest_range)
+static void find_platforms(struct probe *probe, const char *highest_range, const char *shell_start)
 {
 	bool is_narrow = strlen(highest_range) == strlen("ffff0000-ffff1000");
-	/* This is what an arm64 kernel calls itself before a 32-bit personality. */
-	enum arch kernel =
-		strcmp(probe->machine, "armv8l") == 0 ? ARCH_ARM64 : arch_from_name(probe->machine);
+	enum arch kernel = arch_from_name(arch_kernel_machine(probe->machine));
+	enum byte_order order = byte_order_of_elf(
+		(struct bytes){ (const uint8_t *)shell_start, strlen(shell_start) });
 
-	probe->kernel_arch = kernel;
-	probe->userland_arch = is_narrow ? probe_narrow_arch(kernel) : kernel;
+	probe->kernel = (struct platform){ kernel, order };
+	probe->userland = (struct platform){ is_narrow ? arch_narrow(kernel) : kernel, order };
 }
 
 static void read_answers(struct probe *probe, char *text)
 {
 	AUTO_BUFFER refusals = { 0 };
-	const char *highest_range = "";
+	const char *highest_range = "", *shell_start = "";
 
 	for (char *value; (value = text_next_line(&text));) {
 		const char *key = strsep(&value, "=");
@@ -93,6 +90,8 @@ static void read_answers(struct probe *probe, char *text)
 			probe->has_pty = true;
 		else if (strcmp(key, "range") == 0)
 			highest_range = value;
+		else if (strcmp(key, "elf") == 0)
+			shell_start = value;
 		else if (strcmp(key, "refused") == 0)
 			buffer_printf(&refusals, "\n%s", value);
 		else if (strcmp(key, "dir") == 0)
@@ -101,7 +100,7 @@ static void read_answers(struct probe *probe, char *text)
 			vector_push(&probe->agents, value);
 	}
 	probe->refusals = arena_strdup(&probe->strings, buffer_string(&refusals));
-	find_arches(probe, highest_range);
+	find_platforms(probe, highest_range, shell_start);
 }
 
 struct error *probe_run(const struct transport *transport, const char *wrapper,

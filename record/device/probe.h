@@ -1,12 +1,12 @@
 /* What one round trip tells about a device, with no more than busybox's or toybox's tools. */
 #pragma once
 
-#include "base/arch.h"
+#include "arch/arch.h"
 #include "script.h"
 
 struct probe {
 	const char *machine; /* uname -m */
-	enum arch kernel_arch, userland_arch;
+	struct platform kernel, userland;
 	bool is_root;
 	bool has_pty;
 	const char *home, *current_dir;
@@ -30,6 +30,3 @@ MUST_CHECK struct error *probe_run(const struct transport *transport, const char
 /* The error for a probe that found no private directory. */
 NEVER_NULL struct error *probe_no_dir(const struct transport *transport, const struct probe *probe);
 void probe_release(struct probe *probe);
-
-/* The 32-bit architecture whose programs this kernel may run too; else its own. */
-enum arch probe_narrow_arch(enum arch kernel);

@@ -1,13 +1,13 @@
 /* Cuts a subject into code and data, and has perfrig-annotate decode the code. */
 #include <unistd.h>
 
+#include "arch/descriptor.h"
 #include "base/child.h"
 #include "base/cursor.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "private.h"
 #include "protocol.h"
-#include "report/unwind/code_mode.h"
 
 #define HELPER_PATH "libexec/perfrig/perfrig-annotate"
 #define HELPER_ADVICE                                                                              \
@@ -24,7 +24,7 @@ struct run {
 
 struct disassembly {
 	struct listing *listing;
-	enum arch arch;
+	const struct architecture *architecture;
 	bool has_big_endian_data, has_big_endian_code, must_find_data;
 	struct bytes bytes;
 	VECTOR(struct run) runs;
@@ -50,13 +50,15 @@ static enum code_kind first_kind(struct disassembly *disassembly)
 {
 	const struct subject *subject = &disassembly->listing->subject;
 
-	if (disassembly->arch != ARCH_ARM)
+	if (!disassembly->architecture->thumb_bit)
 		return CODE_UNKNOWN;
 	enum code_kind kind = image_code_kind(subject->image, subject->image_vaddr);
 	if (kind != CODE_UNKNOWN)
 		return kind;
-	bool is_thumb = code_looks_like_thumb(image_bytes_at(subject->image, subject->image_vaddr),
-					      subject->image_vaddr);
+	struct code code = { .architecture = disassembly->architecture,
+			     .bytes = image_bytes_at(subject->image, subject->image_vaddr),
+			     .image_vaddr = subject->image_vaddr };
+	bool is_thumb = code.architecture->looks_like_thumb(&code, subject->image_vaddr);
 	listing_add_note(disassembly->listing, true,
 			 "Nothing says whether this is ARM or Thumb code. It looks like %s.",
 			 is_thumb ? "Thumb" : "ARM");
@@ -90,7 +92,7 @@ static struct error *ask_helper(const struct disassembly *disassembly, bool inte
 	AUTO_FREE char *path = installed_path(HELPER_PATH);
 	const char *const argv[] = { path,
 				     ANNOTATE_PROTOCOL,
-				     arch_name(disassembly->arch),
+				     disassembly->architecture->name,
 				     disassembly->has_big_endian_code ? "big" : "little",
 				     intel_syntax ? "intel" : "att",
 				     disassembly->must_find_data ? "find-data" : "all-code",
@@ -180,20 +182,21 @@ static struct error *add_code(struct disassembly *disassembly, struct run run, c
 static struct error *describe_code(struct disassembly *disassembly, const struct elf_labels *labels)
 {
 	const struct subject *subject = &disassembly->listing->subject;
-	enum arch arch = disassembly->arch = image_arch(subject->image);
+	const struct architecture *architecture = architecture_of(image_arch(subject->image));
 	GElf_Ehdr header;
 
-	if (!gelf_getehdr(image_code_elf(subject->image), &header) ||
-	    (arch != ARCH_ARM && arch != ARCH_ARM64 && arch != ARCH_X86_64 && arch != ARCH_I386))
+	disassembly->architecture = architecture;
+	if (!gelf_getehdr(image_code_elf(subject->image), &header) || !architecture->bfd_name)
 		return error_advise(
 			error_new("annotate reads ARM, arm64 and x86 code, and %s is %s",
-				  image_short_name(subject->image), arch_name(arch)),
+				  image_short_name(subject->image), architecture->name),
 			"`perfrig report --sort srcline` shows the hot lines.");
 	disassembly->has_big_endian_data = header.e_ident[EI_DATA] == ELFDATA2MSB;
-	disassembly->has_big_endian_code = disassembly->has_big_endian_data && arch == ARCH_ARM &&
+	disassembly->has_big_endian_code = disassembly->has_big_endian_data &&
+					   architecture->thumb_bit &&
 					   !(header.e_flags & EF_ARM_BE8);
 	disassembly->must_find_data =
-		(arch == ARCH_ARM || arch == ARCH_ARM64) && !labels->marks.count;
+		architecture->mapping_symbols == MAPPING_SYMBOLS_PLAIN && !labels->marks.count;
 	/* A stretch can end inside an instruction. */
 	disassembly->bytes = image_bytes_at(subject->image, subject->image_vaddr);
 	disassembly->bytes.size =
@@ -211,7 +214,7 @@ struct error *listing_disassemble(struct listing *listing, const struct listing_
 	TRY(describe_code(&disassembly, labels));
 	cut_into_runs(&disassembly, labels);
 	/* arm64 compilers keep their constants out of the code. */
-	if (disassembly.must_find_data && disassembly.arch == ARCH_ARM)
+	if (disassembly.must_find_data && disassembly.architecture->thumb_bit)
 		listing_add_note(
 			listing, false,
 			"The file has no mapping symbols, so data is recognised only by the "

@@ -55,7 +55,7 @@ static void grow_stretch(const struct annotate_scope *scope, const struct candid
 		    image_vaddr - (middle - SUBJECT_MAX_SIZE / 4) < SUBJECT_MAX_SIZE / 2)
 			vector_push(&places,
 				    (struct sampled_place){
-					    image_vaddr + !!(frame->flags & FRAME_RETURN_ADDRESS),
+					    frame_around(frame, image_vaddr).value,
 					    image_find_symbol(frame->image, image_vaddr) != NULL,
 				    });
 	}

@@ -74,7 +74,7 @@ static struct frame locate(const struct stack_table *table, const struct sample_
 			   const struct unwound_frame *unwound)
 {
 	uint32_t flags = unwound->flags;
-	uint64_t runtime_addr = unwound->runtime_addr - !!(flags & FRAME_RETURN_ADDRESS);
+	uint64_t runtime_addr = frame_addr_inside(unwound_frame_addr(unwound));
 	const struct mapping *mapping = address_space_find(
 		flags & FRAME_KERNEL ? scene->kernel_space : scene->user_space, runtime_addr);
 

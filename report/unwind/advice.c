@@ -1,10 +1,11 @@
 /* What to tell the user about stacks that do not reach their root. */
+#include "arch/descriptor.h"
 #include "report/unwind/unwinder.h"
 #include "symfs/symbols/image_code.h"
 
 static const char *frame_pointer_remedy(enum arch kernel_arch)
 {
-	if (kernel_arch == ARCH_ARM)
+	if (architecture_has_foreign_records(architecture_of(kernel_arch)))
 		return "Record with `perfrig record -g`, or build with gcc -marm -mapcs-frame "
 		       "-fno-omit-frame-pointer.";
 	return "Record with `perfrig record -g`, or build it with -fno-omit-frame-pointer.";

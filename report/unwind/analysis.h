@@ -1,14 +1,14 @@
 /* Rules from the code itself, for frames that no table describes, or describes exactly. */
 #pragma once
 
-#include "architecture.h"
+#include "report/unwind/frame_addr.h"
+#include "rule.h"
 
 #define MAX_ENTRY_CODE_BYTES 256
 
 struct code_position {
 	const struct code *code;
-	uint64_t image_vaddr; /* with the Thumb bit */
-	bool is_return_addr;
+	struct frame_addr vaddr;	       /* with the Thumb bit */
 	uint64_t function_start, function_end; /* without it; both 0 where unknown */
 };
 

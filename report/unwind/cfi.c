@@ -1,3 +1,4 @@
+/* Turns what libdw says of one address into a rule. */
 #include "cfi.h"
 
 #include <dwarf.h>
@@ -30,9 +31,7 @@ static struct value pop(struct evaluator *evaluator)
 static struct value register_plus(const struct evaluator *evaluator, uint64_t number,
 				  uint64_t offset)
 {
-	enum arch arch = evaluator->architecture->arch;
-
-	if ((arch == ARCH_X86_64 && number == 16) || (arch == ARCH_I386 && number == 8))
+	if (number && number == evaluator->architecture->dwarf_pc)
 		return value_constant((uint32_t)(evaluator->image_vaddr + offset));
 	return number < REGISTER_PC ? value_sum(number, (int32_t)offset) : (struct value){ 0 };
 }
@@ -155,6 +154,6 @@ bool cfi_find_rule(Dwarf_CFI *cfi, const struct architecture *architecture, uint
 		if (find_register(frame, &evaluator, (int)number, &value))
 			rule_restore(rule, number, value);
 	}
-	rule->has_record = architecture_rule_has_record(architecture, rule);
+	rule->has_record = rule_has_record(architecture, rule);
 	return rule->stack_pointer.kind >= VALUE_SUM && rule->return_addr.kind >= VALUE_SUM;
 }

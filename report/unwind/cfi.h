@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "architecture.h"
+#include "rule.h"
 
 /* `cfi` may be NULL. The rule holds for this address alone: libdw's ranges can be too wide. */
 bool cfi_find_rule(Dwarf_CFI *cfi, const struct architecture *architecture, uint64_t image_vaddr,

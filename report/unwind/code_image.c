@@ -1,3 +1,4 @@
+/* Opens an image's code and tables, and counts the callers of its functions. */
 #include "code_image.h"
 
 #include <gelf.h>
@@ -40,7 +41,7 @@ struct code_image *code_image_open(struct image *image)
 	binary->image = image;
 	if (!elf || !gelf_getehdr(elf, &header))
 		return binary;
-	binary->architecture = architecture_of(image_arch(image));
+	binary->architecture = architecture_if_decodable(image_arch(image));
 	if (!binary->architecture)
 		return binary;
 	binary->entry_vaddr = can_start_a_process(image) ? header.e_entry : 0;
@@ -49,7 +50,7 @@ struct code_image *code_image_open(struct image *image)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
 			vector_push(&binary->segments, segment_code(binary, &header, &segment));
 			binary->code_size += vector_last(&binary->segments)->bytes.size;
-		} else if (segment.p_type == PT_ARM_EXIDX && header.e_machine == EM_ARM) {
+		} else if (segment.p_type == PT_ARM_EXIDX && binary->architecture->has_exidx) {
 			binary->exidx = (struct exidx){ segment_code(binary, &header, &segment),
 							bytes_in_image, image };
 		}

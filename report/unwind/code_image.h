@@ -1,8 +1,8 @@
 /* An image's code and unwind tables, opened once. */
 #pragma once
 
-#include "arm/exidx.h"
 #include "base/hash_map.h"
+#include "exidx.h"
 #include "symfs/symbols/image_code.h"
 
 struct code_image {

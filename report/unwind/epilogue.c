@@ -38,7 +38,7 @@ static bool make_rule(struct search *search, const struct machine *machine,
 	*rule = (struct unwind_rule){ .stack_pointer = stack_pointer, .return_addr = return_addr };
 	for_each_register (number, architecture->callee_saved)
 		rule_restore(rule, number, machine->registers[number]);
-	rule->has_record = architecture_rule_has_record(architecture, rule);
+	rule->has_record = rule_has_record(architecture, rule);
 	search->is_found = true;
 	return true;
 }
@@ -105,9 +105,9 @@ static bool run_forward(const struct code_position *position, bool accepts_last_
 	size_t budget = MAX_INSTRUCTIONS;
 	struct machine machine;
 
-	machine_start(&machine, position->image_vaddr);
-	if (position->is_return_addr) {
-		if ((position->image_vaddr & ~architecture->thumb_bit) == position->function_end)
+	machine_start(&machine, position->vaddr.value);
+	if (position->vaddr.is_return) {
+		if ((position->vaddr.value & ~architecture->thumb_bit) == position->function_end)
 			return false;
 		machine_return_from_call(&machine, architecture);
 	}

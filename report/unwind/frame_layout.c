@@ -1,3 +1,6 @@
+/* Runs a function from its entry until it has set up a frame pointer, or makes a call. */
+#include "report/unwind/frame_layout.h"
+
 #include "machine.h"
 
 #define MAX_INSTRUCTIONS 4000
@@ -36,7 +39,7 @@ static enum verdict look_for_layout(void *context, const struct machine *machine
 
 	if (record)
 		survey->layout = record->name;
-	else if (survey->code->architecture == &architecture_arm)
+	else if (survey->code->architecture->thumb_bit)
 		survey->layout = find_bare_frame_pointer(machine);
 	if (survey->layout != FRAME_LAYOUT_NONE)
 		return EXPLORE_DONE;
@@ -56,7 +59,8 @@ static struct survey survey_function(enum arch arch, struct bytes function, bool
 				     enum verdict (*look)(void *, const struct machine *,
 							  const struct instruction *))
 {
-	const struct code code = { .architecture = architecture_of(arch), .bytes = function };
+	const struct code code = { .architecture = architecture_if_decodable(arch),
+				   .bytes = function };
 	struct survey survey = { .code = &code };
 	size_t budget = MAX_INSTRUCTIONS;
 	struct machine machine;

@@ -1,3 +1,4 @@
+/* Keeps the calls that complete stacks showed, by their place in the stack. */
 #include "history.h"
 
 #define MAX_SEEN_CALLS 200000
@@ -38,11 +39,11 @@ static bool is_only_caller(const struct walk *walk, struct site *caller, struct 
 		return false;
 	uint64_t callers = code_image_count_callers(callee->binary, function);
 
-	if (site_answer(caller, IS_START_UP))
-		return callers == 0 || site_answer(callee, IS_START_UP);
+	if (site_fact(caller, IS_START_UP))
+		return callers == 0 || site_fact(callee, IS_START_UP);
 	/* A recursive function's own calls are told apart by their depth in the stack. */
 	return callers == 1 && caller->binary == callee->binary &&
-	       site_answer(caller, FOLLOWS_CALL) &&
+	       site_fact(caller, FOLLOWS_CALL) &&
 	       (caller->call_target & ~walk->architecture->thumb_bit) == function->image_vaddr;
 }
 

@@ -23,8 +23,7 @@ static enum record record_of(const struct walk *walk, struct site *site)
 static void look_at_leaf(struct walk *walk)
 {
 	if (walk->unseen_leaf_addr)
-		walk->outermost = sites_find(walk->sites, walk->space, walk->space_version,
-					     walk->unseen_leaf_addr, false);
+		walk->outermost = walk_find_site(walk, frame_addr_of_pc(walk->unseen_leaf_addr));
 	walk->unseen_leaf_addr = 0;
 }
 
@@ -32,11 +31,10 @@ static void look_at_leaf(struct walk *walk)
 static void add_skipped_caller(struct walk *walk, struct caller next)
 {
 	uint64_t distance = (next.site->call_target & ~walk->architecture->thumb_bit) -
-			    (next.site->image_vaddr & ~walk->architecture->thumb_bit);
+			    (next.site->vaddr.value & ~walk->architecture->thumb_bit);
 	uint64_t runtime_addr = next.runtime_addr + distance;
 
-	walk_add(walk, runtime_addr,
-		 sites_find(walk->sites, walk->space, walk->space_version, runtime_addr, false), 0);
+	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), 0);
 }
 
 static void mend_gap(struct walk *walk, enum record record, struct caller next)
@@ -44,7 +42,7 @@ static void mend_gap(struct walk *walk, enum record record, struct caller next)
 	bool is_elsewhere = walk->outermost && walk->outermost->binary != next.site->binary;
 
 	if ((record == RECORD_ABSENT || (record == RECORD_UNKNOWN && is_elsewhere)) &&
-	    site_answer(next.site, CALLEE_HAS_RECORD))
+	    site_fact(next.site, CALLEE_HAS_RECORD))
 		add_skipped_caller(walk, next);
 }
 
@@ -69,7 +67,7 @@ static void add_caller_from_link_register(struct walk *walk)
 		bool is_in_chain = !rule && walk->chain_length > 1 &&
 				   walk_find_caller(walk, walk->chain[1]).site == caller.site;
 
-		if (walk->architecture != &architecture_arm64 || !is_elsewhere || is_in_chain)
+		if (walk->architecture->link_register_is_scratch || !is_elsewhere || is_in_chain)
 			return;
 	}
 	walk_add(walk, caller.runtime_addr, caller.site, FRAME_RETURN_ADDRESS);
@@ -78,9 +76,9 @@ static void add_caller_from_link_register(struct walk *walk)
 /* Whether what an ARM32 kernel read after a frame without a record was a real one all the same. */
 static bool is_apcs_record(const struct walk *walk, struct site *next)
 {
-	return site_answer(next, CALLEE_HAS_RECORD) ||
+	return site_fact(next, CALLEE_HAS_RECORD) ||
 	       (record_of(walk, next) == RECORD_PRESENT &&
-		(!next->call_target || site_answer(next, CALLS_STUB)));
+		(!next->call_target || site_fact(next, CALLS_STUB)));
 }
 
 /* Adds entries while the code bears them out. Returns whether it took them all. */
@@ -93,12 +91,12 @@ static bool follow(struct walk *walk, size_t first, bool allows_gaps)
 		if (!walk_may_return_to(walk, next.site))
 			return false;
 		if (record != RECORD_PRESENT) {
-			if (!allows_gaps || (walk->architecture == &architecture_arm &&
+			if (!allows_gaps || (architecture_has_foreign_records(walk->architecture) &&
 					     !is_apcs_record(walk, next.site)))
 				return false;
 			mend_gap(walk, record, next);
 		}
-		bool follows_call = !next.site->code || site_answer(next.site, FOLLOWS_CALL);
+		bool follows_call = !next.site->code || site_fact(next.site, FOLLOWS_CALL);
 
 		walk_add(walk, next.runtime_addr, next.site,
 			 follows_call ? FRAME_RETURN_ADDRESS : 0);
@@ -156,7 +154,7 @@ enum stack_end walk_kernel_chain(struct walk *walk)
 			struct caller next = walk_find_caller(walk, walk->chain[1]);
 
 			if (next.site && next.site->code &&
-			    site_answer(next.site, CALLEE_HAS_RECORD)) {
+			    site_fact(next.site, CALLEE_HAS_RECORD)) {
 				look_at_leaf(walk);
 				mend_gap(walk, record_of(walk, walk->outermost), next);
 			}
@@ -169,7 +167,8 @@ enum stack_end walk_kernel_chain(struct walk *walk)
 		return STACK_TOO_DEEP;
 	if (!walk->outermost)
 		return STACK_NO_RULE;
-	if (walk->architecture == &architecture_arm && !is_in_system_code(walk->outermost))
+	if (walk->architecture && architecture_has_foreign_records(walk->architecture) &&
+	    !is_in_system_code(walk->outermost))
 		return STACK_FOREIGN_FRAMES;
 	return walk_blame(walk, STACK_NO_FRAME_POINTER);
 }

@@ -35,9 +35,9 @@ static size_t leading_pop_size(const struct code_position *position)
 {
 	struct instruction instruction;
 
-	if (position->code->architecture != &architecture_i386)
+	if (!position->code->architecture->signals[0].popped_size)
 		return 0;
-	instruction_decode(position->code, position->image_vaddr, &instruction);
+	instruction_decode(position->code, position->vaddr.value, &instruction);
 	return instruction.size == 1 && instruction.effect_count == 2 &&
 	       instruction.effects[0].kind == EFFECT_LOAD;
 }
@@ -46,9 +46,9 @@ bool analyse_signal_trampoline(const struct code_position *position, struct unwi
 {
 	const struct architecture *architecture = position->code->architecture;
 	/* A sample can also be at the system call or just after it, and in ARM or Thumb code. */
-	size_t reach = position->is_return_addr ? 0 : MAX_TRAMPOLINE_BYTES;
+	size_t reach = position->vaddr.is_return ? 0 : MAX_TRAMPOLINE_BYTES;
 	size_t pop_size = leading_pop_size(position);
-	uint64_t here = (position->image_vaddr + pop_size) | (reach ? architecture->thumb_bit : 0);
+	uint64_t here = (position->vaddr.value + pop_size) | (reach ? architecture->thumb_bit : 0);
 
 	for (size_t back = 0; back <= reach; back++) {
 		const struct signal_layout *layout = find_sigreturn(
@@ -58,7 +58,7 @@ bool analyse_signal_trampoline(const struct code_position *position, struct unwi
 			struct signal_layout shifted = *layout;
 
 			shifted.context_offset -= pop_size ? 0 : layout->popped_size;
-			architecture_signal_rule(architecture, &shifted, rule);
+			rule_for_signal(architecture, &shifted, rule);
 			return true;
 		}
 	}
@@ -68,7 +68,7 @@ bool analyse_signal_trampoline(const struct code_position *position, struct unwi
 bool is_in_entry_code(const struct code_position *position, uint64_t entry_vaddr)
 {
 	uint64_t thumb_bit = position->code->architecture->thumb_bit;
-	uint64_t here = (position->image_vaddr & ~thumb_bit) - position->is_return_addr;
+	uint64_t here = frame_addr_inside(frame_addr_without(position->vaddr, thumb_bit));
 	struct instruction instruction;
 	unsigned int calls = 0;
 

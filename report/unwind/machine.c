@@ -1,3 +1,7 @@
+/*
+ * Applies instructions to symbolic values. After `push {r4, lr}; sub sp, #8`, sp is "sp - 16", and
+ * the slot at "sp - 4" holds "lr", all in terms of the registers where the run began.
+ */
 #include "machine.h"
 
 void machine_start(struct machine *machine, uint64_t image_vaddr)

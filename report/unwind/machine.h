@@ -1,7 +1,7 @@
 /* Runs code on symbolic values, along every path, to learn what it does with the stack. */
 #pragma once
 
-#include "architecture.h"
+#include "rule.h"
 
 struct stack_slot {
 	struct value address, contents;

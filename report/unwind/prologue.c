@@ -22,7 +22,7 @@ static bool is_in_stack(struct value value, const struct architecture *architect
 
 static enum verdict reach(struct search *search, const struct machine *machine)
 {
-	if (search->is_reached || machine->pc != search->position->image_vaddr)
+	if (search->is_reached || machine->pc != search->position->vaddr.value)
 		return EXPLORE_ON;
 	search->is_reached = true;
 	search->at_position = *machine;
@@ -34,7 +34,7 @@ static enum verdict arrive(void *context, const struct machine *machine)
 {
 	struct search *search = context;
 
-	return search->position->is_return_addr ? EXPLORE_ON : reach(search, machine);
+	return search->position->vaddr.is_return ? EXPLORE_ON : reach(search, machine);
 }
 
 static enum verdict executed(void *context, const struct machine *machine,
@@ -51,7 +51,7 @@ static enum verdict executed(void *context, const struct machine *machine,
 		search->has_body = true;
 		search->in_body = *machine;
 	}
-	if (instruction->flow == FLOW_CALL && search->position->is_return_addr)
+	if (instruction->flow == FLOW_CALL && search->position->vaddr.is_return)
 		return reach(search, machine);
 	return EXPLORE_ON;
 }
@@ -104,7 +104,7 @@ static bool make_rule(const struct search *search, struct machine *machine,
 
 	if (anchor == REGISTER_NONE)
 		return false;
-	if (search->position->is_return_addr)
+	if (search->position->vaddr.is_return)
 		machine_return_from_call(machine, architecture);
 	struct value entry =
 		value_plus(value_sum(anchor, 0), -(int64_t)machine->registers[anchor].offset);
@@ -132,7 +132,7 @@ static void run_from(const struct code_position *position, uint64_t start, uint6
 	search->position = position;
 	search->is_reached = search->has_body = search->has_moving_stack = false;
 	machine_start(&machine,
-		      start | (position->image_vaddr & position->code->architecture->thumb_bit));
+		      start | (position->vaddr.value & position->code->architecture->thumb_bit));
 	machine_explore(&machine, &(struct exploration){ position->code, start, end, true, budget,
 							 search, arrive, executed });
 }
@@ -178,8 +178,8 @@ static bool grows_stack(const struct code *code, uint64_t image_vaddr)
 static bool search_for_entry(const struct code_position *position, struct unwind_rule *rule)
 {
 	const struct architecture *architecture = position->code->architecture;
-	uint64_t thumb = position->image_vaddr & architecture->thumb_bit;
-	uint64_t here = position->image_vaddr - thumb, limit = MIN(here, MAX_BYTES_TO_ENTRY);
+	uint64_t thumb = position->vaddr.value & architecture->thumb_bit;
+	uint64_t here = position->vaddr.value - thumb, limit = MIN(here, MAX_BYTES_TO_ENTRY);
 	size_t step = thumb ? 2 : 4, budget = 2 * MAX_INSTRUCTIONS;
 	struct unwind_rule candidate;
 	struct search search;

@@ -1,3 +1,4 @@
+/* Builds rules, and applies them to the registers and stack of a sample. */
 #include "rule.h"
 
 struct value value_plus(struct value value, int64_t amount)
@@ -92,4 +93,41 @@ enum step_result rule_apply(const struct unwind_rule *rule, const struct stack_c
 	registers_set(caller, REGISTER_SCRATCH, stack_pointer);
 	registers_set(caller, REGISTER_PC, return_addr);
 	return STEP_DONE;
+}
+
+void rule_for_signal(const struct architecture *architecture, const struct signal_layout *layout,
+		     struct unwind_rule *rule)
+{
+	*rule = (struct unwind_rule){ .kind = RULE_SIGNAL };
+	for (size_t i = 0; i < architecture->context_register_count; i++) {
+		unsigned int number = architecture->context_registers[i];
+		struct value saved = value_loaded(
+			architecture->stack_pointer,
+			(int32_t)(layout->context_offset + i * architecture->word_size));
+
+		if (number == architecture->stack_pointer)
+			rule->stack_pointer = saved;
+		else if (number == REGISTER_PC)
+			rule->return_addr = saved;
+		else if (number != REGISTER_NONE)
+			rule_restore(rule, number, saved);
+	}
+}
+
+bool rule_has_record(const struct architecture *architecture, const struct unwind_rule *rule)
+{
+	const struct record_layout *record = &architecture->records[0];
+	struct value saved = rule_find(rule, record->frame_pointer);
+	struct value return_addr = rule_find(rule, REGISTER_PC);
+
+	if (rule->kind != RULE_CALL || saved.kind != VALUE_LOADED ||
+	    return_addr.kind != VALUE_LOADED || saved.base != return_addr.base ||
+	    (int64_t)return_addr.offset - saved.offset !=
+		    record->return_addr - record->saved_frame_pointer)
+		return false;
+	if (saved.base == record->frame_pointer)
+		return saved.offset == record->saved_frame_pointer;
+	/* Code may keep a record of these kinds, and yet find its way by the stack pointer. */
+	return !architecture->record_ends_frame ||
+	       (record->holds_stack_pointer && rule->stack_pointer.kind == VALUE_LOADED);
 }

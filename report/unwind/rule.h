@@ -1,21 +1,7 @@
 /* How to get from a frame's registers to its caller's. Every method compiles to this. */
 #pragma once
 
-#include "base/cursor.h"
-
-/* Registers have their DWARF numbers. These three follow those of every architecture. */
-enum {
-	REGISTER_PC = 32,
-	REGISTER_SCRATCH, /* In a rule: the caller's stack pointer, which is worked out first. */
-	REGISTER_NONE,
-	REGISTER_COUNT,
-};
-
-#define REGISTER_BIT(number) (UINT64_C(1) << (number))
-#define for_each_register(number, mask)                                                            \
-	for (uint64_t left_##number = (mask), number;                                              \
-	     left_##number && (number = (uint64_t)__builtin_ctzll(left_##number), true);           \
-	     left_##number &= left_##number - 1)
+#include "arch/descriptor.h"
 
 enum value_kind {
 	VALUE_UNKNOWN,
@@ -129,3 +115,9 @@ enum step_result {
  */
 enum step_result rule_apply(const struct unwind_rule *rule, const struct stack_copy *stack,
 			    uint64_t preserved, struct registers *callee, struct registers *caller);
+
+void rule_for_signal(const struct architecture *architecture, const struct signal_layout *layout,
+		     struct unwind_rule *rule);
+
+/* Whether a rule finds the frame pointer and the return address as the kernel would. */
+bool rule_has_record(const struct architecture *architecture, const struct unwind_rule *rule);

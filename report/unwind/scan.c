@@ -15,7 +15,7 @@ static enum fit fit_of_call(const struct walk *walk, struct site *caller, const 
 {
 	if (!walk_may_return_to(walk, caller))
 		return FIT_NOT;
-	if (!caller->code || !caller->call_target || site_answer(caller, CALLS_STUB))
+	if (!caller->code || !caller->call_target || site_fact(caller, CALLS_STUB))
 		return FIT_POSSIBLY;
 	if (!callee || callee->binary != caller->binary)
 		return FIT_NOT;
@@ -23,7 +23,7 @@ static enum fit fit_of_call(const struct walk *walk, struct site *caller, const 
 	uint64_t target = caller->call_target & ~walk->architecture->thumb_bit;
 
 	if (!function)
-		return target <= callee->image_vaddr ? FIT_POSSIBLY : FIT_NOT;
+		return target <= callee->vaddr.value ? FIT_POSSIBLY : FIT_NOT;
 	return target == function->image_vaddr ? FIT_SURELY : FIT_NOT;
 }
 
@@ -101,7 +101,7 @@ static bool step_by_link_register(const struct walk *walk, const struct frame_st
 		     architecture->record_ends_frame);
 	inherit_registers(walk, callee, caller);
 	/* ARM32 code returns without restoring it, so there it can point anywhere. */
-	caller->is_guessed = architecture == &architecture_arm && fit != FIT_SURELY;
+	caller->is_guessed = architecture->link_register_is_scratch && fit != FIT_SURELY;
 	return leads_on(walk, caller);
 }
 
@@ -116,7 +116,7 @@ static bool step_by_scan(const struct walk *walk, const struct frame_state *call
 		struct caller place = walk_find_caller(walk, word);
 
 		at += architecture->word_size;
-		if (!place.site || !site_answer(place.site, FOLLOWS_CALL) ||
+		if (!place.site || !site_fact(place.site, FOLLOWS_CALL) ||
 		    fit_of_call(walk, place.site, callee->place.site) == FIT_NOT)
 			continue;
 		start_caller(walk, caller, place, at, architecture->record_ends_frame);
@@ -155,7 +155,7 @@ static void weigh_record(const struct walk *walk, const struct frame_state *call
 			  &rival) ||
 	    rival.place.site == caller->place.site)
 		return;
-	if (site_answer(caller->place.site, IS_START_UP))
+	if (site_fact(caller->place.site, IS_START_UP))
 		*caller = rival;
 	caller->is_guessed = true;
 }

@@ -1,9 +1,9 @@
+/* Finds and keeps sites, and compiles their rules by each method. */
 #include "site.h"
 
 #include "analysis.h"
-#include "arm/arm.h"
 
-static const uint8_t x86_methods[METHOD_COUNT] = {
+static const uint8_t pushed_return_methods[METHOD_COUNT] = {
 	METHOD_CFI,	  METHOD_LANDMARK,	    METHOD_EXIDX,	 METHOD_FROM_ENTRY,
 	METHOD_TO_RETURN, METHOD_FROM_LIKELY_ENTRY, METHOD_TO_LAST_JUMP,
 };
@@ -44,43 +44,43 @@ static uint64_t inner_vaddr(const struct site *site)
 {
 	const struct architecture *architecture = site->binary->architecture;
 
-	return (site->image_vaddr & ~(architecture ? architecture->thumb_bit : 0)) -
-	       site->is_return_addr;
+	return frame_addr_inside(
+		frame_addr_without(site->vaddr, architecture ? architecture->thumb_bit : 0));
 }
 
-static struct site *create_site(struct sites *sites, struct image *image, uint64_t offset,
-				bool is_return_addr)
+static struct site *create_site(struct sites *sites, struct image *image, struct frame_addr offset)
 {
 	struct site *site = arena_alloc(&sites->storage, sizeof(*site));
+	/* A call may end its segment. Whether the address has a Thumb bit is not yet known. */
+	uint64_t inside = frame_addr_inside(frame_addr_without(offset, offset.is_return));
 
 	site->binary = binary_of(sites, image);
-	site->is_return_addr = is_return_addr;
-	site->has_vaddr = image_offset_to_vaddr(image, offset - 2 * (uint64_t)is_return_addr,
-						&site->image_vaddr);
-	site->image_vaddr += 2 * (uint64_t)is_return_addr;
+	site->has_vaddr = image_offset_to_vaddr(image, inside, &site->vaddr.value);
+	site->vaddr.value += offset.value - inside;
+	site->vaddr.is_return = offset.is_return;
 	if (site->has_vaddr)
 		site->code = code_image_code_at(site->binary, inner_vaddr(site));
 	if (site->code && architecture_has_link_register(site->code->architecture))
-		site->methods = is_return_addr ? caller_methods : leaf_methods;
+		site->methods = offset.is_return ? caller_methods : leaf_methods;
 	else
-		site->methods = x86_methods;
+		site->methods = pushed_return_methods;
 	return site;
 }
 
 struct site *sites_find_uncached(struct sites *sites, const struct address_space *space,
-				 uint64_t runtime_addr, bool is_return_addr)
+				 struct frame_addr addr)
 {
-	const struct mapping *mapping = address_space_find(space, runtime_addr - is_return_addr);
+	const struct mapping *mapping = address_space_find(space, frame_addr_inside(addr));
 
 	if (!mapping || !mapping->is_executable)
 		return NULL;
-	uint64_t offset = mapping_offset(mapping, runtime_addr);
+	struct frame_addr offset = { mapping_offset(mapping, addr.value), addr.is_return };
 	struct hash_entry *entry =
-		hash_map_get(&sites->by_offset, offset,
-			     (uint64_t)image_index(mapping->image) << 1 | is_return_addr);
+		hash_map_get(&sites->by_offset, offset.value,
+			     (uint64_t)image_index(mapping->image) << 1 | addr.is_return);
 
 	if (!entry->pointer)
-		entry->pointer = create_site(sites, mapping->image, offset, is_return_addr);
+		entry->pointer = create_site(sites, mapping->image, offset);
 	return entry->pointer;
 }
 
@@ -95,7 +95,7 @@ struct site *sites_find_stand_in(struct sites *sites, const struct address_space
 	struct site **site = &sites->stand_ins.items[image_index(mapping->image)];
 
 	if (!*site) {
-		struct site fresh = { .methods = x86_methods,
+		struct site fresh = { .methods = pushed_return_methods,
 				      .binary = binary_of(sites, mapping->image) };
 
 		*site = arena_memdup(&sites->storage, &fresh, sizeof(fresh));
@@ -110,14 +110,14 @@ struct site sites_glance(struct sites *sites, const struct address_space *space,
 	struct site site = { .binary = binary_of(sites, mapping->image) };
 
 	site.has_vaddr = image_offset_to_vaddr(
-		mapping->image, mapping_offset(mapping, runtime_addr), &site.image_vaddr);
+		mapping->image, mapping_offset(mapping, runtime_addr), &site.vaddr.value);
 	return site;
 }
 
 bool site_is_near_entry(const struct site *site)
 {
 	return site->binary->entry_vaddr &&
-	       site->image_vaddr + 1 - site->binary->entry_vaddr <= MAX_ENTRY_CODE_BYTES + 2;
+	       site->vaddr.value + 1 - site->binary->entry_vaddr <= MAX_ENTRY_CODE_BYTES + 2;
 }
 
 const struct symbol *site_function(const struct site *site)
@@ -127,20 +127,20 @@ const struct symbol *site_function(const struct site *site)
 
 static bool is_thumb_leaf(const struct site *site)
 {
-	if (site->is_return_addr || !site->code->architecture->thumb_bit)
+	if (site->vaddr.is_return || !site->code->architecture->thumb_bit)
 		return false;
-	enum code_kind kind = image_code_kind(site->binary->image, site->image_vaddr);
+	enum code_kind kind = image_code_kind(site->binary->image, site->vaddr.value);
 
 	if (kind == CODE_ARM || kind == CODE_THUMB)
 		return kind == CODE_THUMB;
-	return arm_looks_like_thumb(site->code, site->image_vaddr);
+	return site->code->architecture->looks_like_thumb(site->code, site->vaddr.value);
 }
 
 static struct code_position position_of(const struct site *site, bool needs_function)
 {
 	struct code_position position = { .code = site->code,
-					  .image_vaddr = site->image_vaddr | is_thumb_leaf(site),
-					  .is_return_addr = site->is_return_addr };
+					  .vaddr = { site->vaddr.value | is_thumb_leaf(site),
+						     site->vaddr.is_return } };
 	const struct symbol *function = needs_function ? site_function(site) : NULL;
 
 	/* A function's cold part is jumped to, with the frame already set up. */
@@ -211,7 +211,8 @@ const struct unwind_rule *site_frame_rule(struct sites *sites, struct site *site
 	const struct unwind_rule *rule = NULL;
 
 	/* Only the way from the entry shows whether the frame pointer has been set yet. */
-	if (site->methods == leaf_methods || site->binary->architecture == &architecture_arm)
+	if (site->methods == leaf_methods ||
+	    (site->code && architecture_has_foreign_records(site->code->architecture)))
 		rule = site_rule(sites, site, METHOD_FROM_ENTRY);
 	for (size_t i = 0; !rule && i < METHOD_COUNT; i++)
 		rule = site_rule(sites, site, site->methods[i]);

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "code_image.h"
 #include "report/space/address_space.h"
+#include "report/unwind/frame_addr.h"
 
 enum method {
 	METHOD_LANDMARK, /* a signal trampoline, or the entry point */
@@ -20,10 +21,10 @@ struct site {
 	const uint8_t *methods;	 /* all of them, best first */
 	const struct code *code; /* NULL where the host lacks it */
 	struct code_image *binary;
-	uint64_t image_vaddr; /* as given, so a return address has its Thumb bit */
-	bool is_return_addr, has_vaddr;
-	uint8_t compiled;	/* a bit for each method */
-	uint8_t asked, answers; /* a bit for each question */
+	struct frame_addr vaddr; /* as given, so a return address has its Thumb bit */
+	bool has_vaddr;
+	uint8_t compiled;		 /* a bit for each method */
+	uint8_t facts_known, facts_true; /* a bit for each site_fact */
 	const struct unwind_rule *rules[METHOD_COUNT];
 	uint64_t call_target;
 };
@@ -47,23 +48,23 @@ struct sites {
 void sites_release(struct sites *sites);
 
 struct site *sites_find_uncached(struct sites *sites, const struct address_space *space,
-				 uint64_t runtime_addr, bool is_return_addr);
+				 struct frame_addr addr);
 
 /* NULL where no code is mapped. `version` is the space's. */
 static inline struct site *sites_find(struct sites *sites, const struct address_space *space,
-				      uint64_t version, uint64_t runtime_addr, bool is_return_addr)
+				      uint64_t version, struct frame_addr addr)
 {
-	uint64_t tag = version << 1 | is_return_addr;
+	uint64_t tag = version << 1 | addr.is_return;
 	struct site_cache_entry *entry =
-		&sites->cache[(runtime_addr + (tag << 20)) * UINT64_C(0x9e3779b97f4a7c15) >>
+		&sites->cache[(addr.value + (tag << 20)) * UINT64_C(0x9e3779b97f4a7c15) >>
 			      (64 - SITE_CACHE_BITS)];
 
-	if (likely(entry->key == runtime_addr && entry->version == tag))
+	if (likely(entry->key == addr.value && entry->version == tag))
 		return entry->site;
-	struct site *site = sites_find_uncached(sites, space, runtime_addr, is_return_addr);
+	struct site *site = sites_find_uncached(sites, space, addr);
 
 	if (site)
-		*entry = (struct site_cache_entry){ tag, runtime_addr, site };
+		*entry = (struct site_cache_entry){ tag, addr.value, site };
 	return site;
 }
 
@@ -100,7 +101,8 @@ bool site_is_in_c_library(const struct site *site);
 /* A quick test for a leaf, which keeps nothing. */
 bool site_may_be_at_root(const struct site *site);
 
-enum question {
+/* Each is worked out from the code when it is first asked for. */
+enum site_fact {
 	FOLLOWS_CALL,	   /* If so, `call_target` is what it calls, or 0 if that is computed. */
 	CALLS_STUB,	   /* It calls a PLT entry or a veneer, which may lead anywhere. */
 	CALLEE_HAS_RECORD, /* What it calls sets up a frame record that the kernel can follow. */
@@ -109,11 +111,11 @@ enum question {
 	ENDS_COROUTINE, /* It is the return address that makecontext plants. Nothing called it. */
 };
 
-void site_work_out(struct site *site, enum question question);
+void site_work_out(struct site *site, enum site_fact fact);
 
-static inline bool site_answer(struct site *site, enum question question)
+static inline bool site_fact(struct site *site, enum site_fact fact)
 {
-	if (unlikely(!(site->asked & 1U << question)))
-		site_work_out(site, question);
-	return site->answers & 1U << question;
+	if (unlikely(!(site->facts_known & 1U << fact)))
+		site_work_out(site, fact);
+	return site->facts_true & 1U << fact;
 }

@@ -52,7 +52,7 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 			return go_past_copy(walk, callee);
 		if (result == STEP_DONE) {
 			history_note(walk, callee, caller);
-		} else if (walk_is_at_root(walk) && !site_answer(walk->outermost, IS_IN_MAIN)) {
+		} else if (walk_is_at_root(walk) && !site_fact(walk->outermost, IS_IN_MAIN)) {
 			return STACK_COMPLETE;
 		} else if (has_record_past_copy(walk, callee)) {
 			return go_past_copy(walk, callee);
@@ -69,7 +69,7 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 			*has_changed_stacks |= frame_stack_pointer(walk, caller) -
 						       frame_stack_pointer(walk, callee) >
 					       MAX_SIGNAL_FRAME_SIZE;
-		} else if (unlikely(site_answer(caller->place.site, ENDS_COROUTINE))) {
+		} else if (unlikely(site_fact(caller->place.site, ENDS_COROUTINE))) {
 			walk_add(walk, caller->place.runtime_addr, caller->place.site, 0);
 			return STACK_COMPLETE;
 		}

@@ -1,3 +1,4 @@
+/* Leaves a frame by the rules of its site. */
 #include "step.h"
 
 /* A frame's own record says where its stack pointer is. */
@@ -40,8 +41,7 @@ static inline enum step_result step_by_rule(const struct walk *walk, const struc
 	caller->is_guessed = false;
 	caller->is_interrupted = rule->kind == RULE_SIGNAL;
 	if (unlikely(caller->is_interrupted)) {
-		caller->place = (struct caller){ pc, sites_find(walk->sites, walk->space,
-								walk->space_version, pc, false) };
+		caller->place = (struct caller){ pc, walk_find_site(walk, frame_addr_of_pc(pc)) };
 		return caller->place.site ? STEP_DONE : STEP_FAILED;
 	}
 	if (!pc && is_exact)
@@ -86,15 +86,16 @@ bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee
 	if (!site || site->code)
 		return false;
 	/* ARM32 has a page for them alone. In a vDSO, only what is returned to is likely one. */
-	if (walk->architecture == &architecture_arm
-		    ? strcmp(image_device_path(site->binary->image), "[sigpage]") != 0
+	if (walk->architecture->signal_page
+		    ? strcmp(image_device_path(site->binary->image),
+			     walk->architecture->signal_page) != 0
 		    : image_kind(site->binary->image) != IMAGE_VDSO || callee->is_interrupted)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(walk->architecture->signals); i++) {
 		const struct signal_layout *layout = &walk->architecture->signals[i];
 		struct unwind_rule rule;
 
-		architecture_signal_rule(walk->architecture, layout, &rule);
+		rule_for_signal(walk->architecture, layout, &rule);
 		if (layout->syscall &&
 		    step_by_rule(walk, &rule, false, callee, caller) == STEP_DONE &&
 		    frame_stack_pointer(walk, caller) - frame_stack_pointer(walk, callee) -

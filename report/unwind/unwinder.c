@@ -28,6 +28,8 @@ struct unwinder *unwinder_create(const struct recording_info *info,
 
 void unwinder_destroy(struct unwinder *unwinder)
 {
+	if (!unwinder)
+		return;
 	history_release(&unwinder->history);
 	sites_release(&unwinder->sites);
 	vector_release(&unwinder->frames);
@@ -69,7 +71,8 @@ static void add_kernel_callers(struct unwinder *unwinder, struct entries kernel)
 	frame_list *frames = &unwinder->frames;
 	size_t count = frames->count;
 
-	if (unwinder->info->arch == ARCH_ARM && ends_in_user_register(&kernel))
+	if (architecture_of(unwinder->info->arch)->kernel_chain_overruns &&
+	    ends_in_user_register(&kernel))
 		kernel.count--;
 	vector_reserve(frames, count + kernel.count);
 	for (size_t i = 1; i < kernel.count; i++) {
@@ -85,14 +88,10 @@ static void add_kernel_callers(struct unwinder *unwinder, struct entries kernel)
 static const struct architecture *choose_architecture(enum arch kernel_arch, uint64_t abi,
 						      const struct site *leaf)
 {
-	bool is_arm = kernel_arch == ARCH_ARM || kernel_arch == ARCH_ARM64;
-	bool is_x86 = kernel_arch == ARCH_I386 || kernel_arch == ARCH_X86_64;
-
 	if (leaf && leaf->binary->architecture)
 		return leaf->binary->architecture;
-	if (abi == PERF_SAMPLE_REGS_ABI_32 && (is_arm || is_x86))
-		return is_arm ? &architecture_arm : &architecture_i386;
-	return architecture_of(kernel_arch);
+	return architecture_if_decodable(abi == PERF_SAMPLE_REGS_ABI_32 ? arch_narrow(kernel_arch)
+									: kernel_arch);
 }
 
 static void read_registers(const struct user_registers *sampled,
@@ -126,9 +125,9 @@ static bool is_already_unwound(const struct recording_info *info)
 static bool rarely_needs_leaf_code(const struct recording_info *info, const struct event *event,
 				   const struct walk *walk)
 {
-	return info->arch == ARCH_X86_64 && info->producer != PRODUCER_SIMPLEPERF &&
-	       !event->sample.registers.abi && walk->chain_length &&
-	       walk->chain[0] == vector_last(walk->frames)->runtime_addr;
+	return !architecture_has_link_register(architecture_of(info->arch)) &&
+	       info->producer != PRODUCER_SIMPLEPERF && !event->sample.registers.abi &&
+	       walk->chain_length && walk->chain[0] == vector_last(walk->frames)->runtime_addr;
 }
 
 /* Finds where the program was: in the sample, in the kernel's chain, or in the registers. */
@@ -157,7 +156,7 @@ static bool start_in_user_code(struct unwinder *unwinder, const struct event *ev
 		walk->unseen_leaf_addr = leaf;
 		return true;
 	}
-	walk->outermost = sites_find(walk->sites, walk->space, walk->space_version, leaf, false);
+	walk->outermost = walk_find_site(walk, frame_addr_of_pc(leaf));
 	walk->architecture =
 		choose_architecture(unwinder->info->arch, sampled->abi, walk->outermost);
 	read_registers(sampled, walk->architecture, &walk->registers);
@@ -167,8 +166,7 @@ static bool start_in_user_code(struct unwinder *unwinder, const struct event *ev
 	else if (walk->chain_length)
 		leaf = walk->chain[0];
 	if (leaf != vector_last(walk->frames)->runtime_addr) {
-		struct site *site =
-			sites_find(walk->sites, walk->space, walk->space_version, leaf, false);
+		struct site *site = walk_find_site(walk, frame_addr_of_pc(leaf));
 
 		walk->outermost = site ? site : walk->outermost;
 	}

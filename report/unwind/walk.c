@@ -1,16 +1,16 @@
+/* What all the ways to walk a stack share: finding callers, and judging where it ends. */
 #include "walk.h"
 
 /* The bits above the address hold a signature and a tag. Kernels have addresses of several sizes.
  */
 struct caller walk_find_signed_caller(const struct walk *walk, uint64_t return_addr)
 {
-	static const uint8_t address_sizes[] = { 48, 39, 42, 47, 52 };
 	struct caller caller = { 0 };
 
-	for (size_t i = 0; !caller.site && i < ARRAY_SIZE(address_sizes); i++) {
-		caller.runtime_addr = return_addr & ((UINT64_C(1) << address_sizes[i]) - 1);
-		caller.site = sites_find(walk->sites, walk->space, walk->space_version,
-					 caller.runtime_addr, true);
+	for (const uint8_t *size = walk->architecture->signed_address_sizes; !caller.site && *size;
+	     size++) {
+		caller.runtime_addr = return_addr & ((UINT64_C(1) << *size) - 1);
+		caller.site = walk_find_site(walk, frame_addr_of_return(caller.runtime_addr));
 	}
 	return caller;
 }
@@ -30,8 +30,8 @@ bool walk_is_at_root(const struct walk *walk)
 
 	if (!site)
 		return false;
-	if (site_answer(site, IS_START_UP) || site_answer(site, IS_IN_MAIN) ||
-	    (walk->second_outermost && site_answer(walk->second_outermost, IS_IN_MAIN)))
+	if (site_fact(site, IS_START_UP) || site_fact(site, IS_IN_MAIN) ||
+	    (walk->second_outermost && site_fact(walk->second_outermost, IS_IN_MAIN)))
 		return true;
 	const struct unwind_rule *rule =
 		site_is_near_entry(site) ? site_rule(walk->sites, site, METHOD_LANDMARK) : NULL;

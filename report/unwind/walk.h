@@ -6,6 +6,8 @@
 
 /* More than a stack copy of 64 KiB can hold. */
 #define MAX_WALKED_FRAMES 16384
+/* No kernel that signs return addresses has addresses of fewer bits. */
+#define LEAST_ADDRESS_SIZE 39
 
 typedef VECTOR(struct unwound_frame) frame_list;
 
@@ -38,14 +40,21 @@ struct walk {
 
 struct caller walk_find_signed_caller(const struct walk *walk, uint64_t return_addr);
 
+/* NULL where no code is mapped. */
+static inline struct site *walk_find_site(const struct walk *walk, struct frame_addr addr)
+{
+	return sites_find(walk->sites, walk->space, walk->space_version, addr);
+}
+
 static inline struct caller walk_find_caller(const struct walk *walk, uint64_t return_addr)
 {
-	if (walk->architecture == &architecture_arm64 && unlikely(return_addr >> 39))
+	const struct architecture *architecture = walk->architecture;
+
+	if (architecture && architecture->signed_address_sizes[0] &&
+	    unlikely(return_addr >> LEAST_ADDRESS_SIZE))
 		return walk_find_signed_caller(walk, return_addr);
-	return (struct caller){
-		walk->architecture == &architecture_arm ? return_addr & ~UINT64_C(1) : return_addr,
-		sites_find(walk->sites, walk->space, walk->space_version, return_addr, true)
-	};
+	return (struct caller){ architecture ? return_addr & ~architecture->thumb_bit : return_addr,
+				walk_find_site(walk, frame_addr_of_return(return_addr)) };
 }
 
 static inline void walk_add(struct walk *walk, uint64_t runtime_addr, struct site *site,
@@ -65,8 +74,8 @@ static inline bool walk_may_return_to(const struct walk *walk, struct site *site
 		return false;
 	if (!site->code)
 		return !site->binary->code_size;
-	return site_answer(site, FOLLOWS_CALL) || walk_is_signal_trampoline(walk, site) ||
-	       site_answer(site, ENDS_COROUTINE);
+	return site_fact(site, FOLLOWS_CALL) || walk_is_signal_trampoline(walk, site) ||
+	       site_fact(site, ENDS_COROUTINE);
 }
 
 /* Whether the frames so far reach the code that starts a program or a thread. */

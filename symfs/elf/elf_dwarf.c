@@ -67,21 +67,13 @@ static bool unpack(struct elf_file *file, struct elf_section *section, size_t *b
 	return unpack_zstd(file, section, header.ch_size);
 }
 
-static const struct absolute_relocation {
-	uint16_t machine, type, size;
-} absolute_relocations[] = {
-	{ EM_X86_64, R_X86_64_64, 8 },	    { EM_X86_64, R_X86_64_32, 4 },
-	{ EM_AARCH64, R_AARCH64_ABS64, 8 }, { EM_AARCH64, R_AARCH64_ABS32, 4 },
-	{ EM_ARM, R_ARM_ABS32, 4 },	    { EM_386, R_386_32, 4 },
-	{ EM_MIPS, R_MIPS_32, 4 },
-};
-
 static size_t relocated_size(const struct elf_file *file, uint32_t type)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(absolute_relocations); i++)
-		if (absolute_relocations[i].machine == file->header.e_machine &&
-		    absolute_relocations[i].type == type)
-			return absolute_relocations[i].size;
+	const struct architecture *architecture = file->architecture;
+
+	for (size_t i = 0; i < ARRAY_SIZE(architecture->absolute_relocations); i++)
+		if (architecture->absolute_relocations[i].type == type)
+			return architecture->absolute_relocations[i].size;
 	return 0;
 }
 

@@ -148,6 +148,7 @@ static bool parse(struct elf_file *file, struct bytes bytes)
 	file->elf = elf_memory((char *)bytes.data, bytes.size);
 	if (!file->elf || !gelf_getehdr(file->elf, &file->header))
 		return false;
+	file->architecture = architecture_of_elf_machine(file->header.e_machine);
 	read_sections(file);
 	if (!sections_fit(file))
 		return false;

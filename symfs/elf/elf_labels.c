@@ -17,7 +17,7 @@ static bool read_mark(const char *name, enum code_kind *kind)
 
 static void read_symbols(struct elf_labels *labels, const struct elf_file *file, uint32_t type)
 {
-	bool has_marks = file->header.e_machine == EM_ARM || file->header.e_machine == EM_AARCH64;
+	bool has_marks = file->architecture->mapping_symbols == MAPPING_SYMBOLS_PLAIN;
 	struct symbol_reader reader = symbol_reader_of(file, type);
 	struct elf_symbol symbol;
 	enum code_kind kind;

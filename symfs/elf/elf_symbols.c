@@ -32,13 +32,13 @@ static void add_candidate(struct builder *builder, struct candidate candidate)
 
 static bool is_mapping_symbol(const struct elf_file *file, const char *name)
 {
-	uint16_t machine = file->header.e_machine;
+	enum mapping_symbols style = file->architecture->mapping_symbols;
 
 	/* The machine goes first: reading every name would page in the whole string table. */
-	if (machine != EM_RISCV && machine != EM_ARM && machine != EM_AARCH64)
+	if (style == MAPPING_SYMBOLS_NONE)
 		return false;
 	return name[0] == '$' && name[1] && strchr("atdx", name[1]) &&
-	       (machine == EM_RISCV || !name[2] || name[2] == '.');
+	       (style == MAPPING_SYMBOLS_SUFFIXED || !name[2] || name[2] == '.');
 }
 
 static void add_mark(struct elf_symbols *symbols, const struct elf_symbol *symbol)
@@ -76,7 +76,7 @@ static void note_resolver(struct builder *builder, const struct elf_symbol *symb
 static void read_table(struct builder *builder, const struct elf_file *file, uint32_t type)
 {
 	struct symbol_reader reader = symbol_reader_of(file, type);
-	bool is_arm = file->header.e_machine == EM_ARM;
+	bool is_arm = file->architecture->thumb_bit;
 	struct elf_symbol symbol;
 
 	while (symbol_reader_next(&reader, &symbol)) {
@@ -118,7 +118,7 @@ static void read_stubs(struct builder *builder, const struct elf_file *file)
 				    arena_printf(&builder->symbols->names, "%.4096s@plt",
 						 stub->target) },
 			.binding = STB_GLOBAL,
-			.kind = file->header.e_machine == EM_ARM ? CODE_ARM : CODE_UNKNOWN,
+			.kind = file->architecture->thumb_bit ? CODE_ARM : CODE_UNKNOWN,
 		};
 
 		add_candidate(builder, candidate);

@@ -4,12 +4,6 @@
 #include "base/hash_map.h"
 #include "symfs/elf/elf_file.h"
 
-struct plt_stub {
-	uint64_t image_vaddr, size;
-	uint64_t slot_vaddr; /* the GOT entry that it jumps through */
-	const char *target;  /* NULL if unknown */
-};
-
 typedef VECTOR(struct plt_stub) plt_stub_list;
 
 /* `resolvers` maps the address of each indirect function's resolver to its name. */

@@ -44,7 +44,7 @@ bool symbol_reader_next(struct symbol_reader *reader, struct elf_symbol *symbol)
 		};
 		if (file->header.e_type == ET_REL)
 			symbol->image_vaddr += symbol->section->header.sh_addr;
-		if (file->header.e_machine == EM_ARM &&
+		if (file->architecture->thumb_bit &&
 		    (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC)) {
 			symbol->is_thumb = symbol->image_vaddr & 1;
 			symbol->image_vaddr -= symbol->is_thumb;

@@ -72,13 +72,9 @@ void search_try_copy(struct search *search, const char *host_path)
 
 static bool runs_on(enum arch kernel, const struct elf_file *file)
 {
-	enum arch arch = arch_from_elf_machine(file->header.e_machine);
-
-	return kernel == ARCH_UNKNOWN || arch == kernel ||
-	       (kernel == ARCH_X86_64 && arch == ARCH_I386) ||
-	       (kernel == ARCH_I386 && arch == ARCH_X86_64) || /* uname under linux32 */
-	       (kernel == ARCH_ARM64 && arch == ARCH_ARM) ||
-	       (kernel == ARCH_ARM && arch == ARCH_ARM64);
+	/* Under linux32, uname names the narrow architecture, whatever the program's is. */
+	return kernel == ARCH_UNKNOWN ||
+	       arch_narrow(file->architecture->arch) == arch_narrow(kernel);
 }
 
 /* Only where the file says which release it is. */

@@ -166,7 +166,7 @@ static struct image *place_vdso(struct image_set *set, const struct mmap_event *
 {
 	bool is_compat = mmap->runtime_addr <= UINT32_MAX &&
 			 set->info->producer != PRODUCER_PERFRIG &&
-			 (set->info->arch == ARCH_X86_64 || set->info->arch == ARCH_ARM64);
+			 arch_narrow(set->info->arch) != set->info->arch;
 	bool is_told_by_id = set->info->producer == PRODUCER_PERFRIG;
 	struct image *image = get_image(set, IMAGE_VDSO, mmap->path, mmap->path,
 					is_told_by_id ? build_id_hash(&mmap->build_id) : is_compat);

@@ -1,7 +1,8 @@
 /* The input is a byte for the architecture, one for a position, and then code or an EXIDX table. */
 #include "../../report/unwind/analysis.h"
-#include "../../report/unwind/arm/exidx.h"
+#include "../../report/unwind/exidx.h"
 #include "fuzz.h"
+#include "report/unwind/frame_layout.h"
 
 #define CODE_VADDR 0x1000
 
@@ -31,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	unsigned int choice = cursor_u8(&input), offset = cursor_u8(&input);
 	struct code code = { architecture_of(arches[choice & 3]), cursor_bytes(&input, input.left),
 			     CODE_VADDR, choice & 4 };
-	struct code_position position = { &code, CODE_VADDR + offset, choice & 8, 0, 0 };
+	struct code_position position = { &code, { CODE_VADDR + offset, choice & 8 }, 0, 0 };
 	struct unwind_rule rule;
 
 	if (choice & 16) {
@@ -41,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < ARRAY_SIZE(analyses); i++)
 		if (analyses[i](&position, &rule))
 			apply(&code, &rule);
-	if (exidx_find_rule(&(struct exidx){ code, bytes_in_code, &code }, position.image_vaddr,
+	if (exidx_find_rule(&(struct exidx){ code, bytes_in_code, &code }, position.vaddr.value,
 			    &rule))
 		apply(&code, &rule);
 	is_in_entry_code(&position, CODE_VADDR);

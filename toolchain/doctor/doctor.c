@@ -18,15 +18,15 @@ static void check_agent(struct findings *findings, struct device *device)
 
 static void check_device(struct findings *findings, struct device *device)
 {
-	enum arch kernel = device_arch(device), userland = device_userland_arch(device);
+	struct platform kernel = device_platform(device), userland = device_userland(device);
 
-	if (kernel == userland)
+	if (kernel.arch == userland.arch)
 		findings_add(findings, "connection", VERDICT_OK, NULL, "%s is %s",
-			     device_name(device), arch_name(kernel));
+			     device_name(device), platform_name(kernel));
 	else
 		findings_add(findings, "connection", VERDICT_OK, NULL,
-			     "%s is %s with an %s userland", device_name(device), arch_name(kernel),
-			     arch_name(userland));
+			     "%s is %s with an %s userland", device_name(device),
+			     platform_name(kernel), platform_name(userland));
 	check_compiler(findings, device);
 	check_agent(findings, device);
 }

@@ -38,8 +38,8 @@ void check_host_tools(struct findings *findings)
 
 void check_compiler(struct findings *findings, const struct device *device)
 {
-	enum arch arch = device_userland_arch(device);
-	const char *triplet = device_debian_triplet(arch);
+	struct platform userland = device_userland(device);
+	const char *triplet = platform_debian_triplet(userland);
 
 	if (device_is_local(device) || !triplet)
 		return;
@@ -47,7 +47,7 @@ void check_compiler(struct findings *findings, const struct device *device)
 	AUTO_FREE char *compiler = xasprintf("%s-gcc", triplet);
 	if (is_on_path(compiler))
 		findings_add(findings, "compiler", VERDICT_OK, NULL,
-			     "CROSS_COMPILE=%s- builds for %s", triplet, arch_name(arch));
+			     "CROSS_COMPILE=%s- builds for %s", triplet, platform_name(userland));
 	else
 		findings_add(
 			findings, "compiler", VERDICT_NOTE,

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "base/arch.h"
+#include "arch/arch.h"
 #include "base/error.h"
 #include "base/vector.h"
 #include "perfdata/event.h"

@@ -1,7 +1,7 @@
 /* A machine to profile, and the way to start the agent on it. */
 #pragma once
 
-#include "base/arch.h"
+#include "arch/arch.h"
 #include "base/child.h"
 
 struct device_options {
@@ -22,10 +22,8 @@ MUST_CHECK struct error *device_open(const struct device_options *options, struc
 const char *device_name(const struct device *device);
 bool device_is_local(const struct device *device);
 /* The kernel's architecture. A 64-bit kernel may run a 32-bit userland. */
-enum arch device_arch(const struct device *device);
-enum arch device_userland_arch(const struct device *device);
-/* What Debian's cross compiler for a ready-made agent's architecture starts with; or NULL. */
-const char *device_debian_triplet(enum arch arch);
+struct platform device_platform(const struct device *device);
+struct platform device_userland(const struct device *device);
 
 /* Where deployed programs are, or would be: an absolute path on the device. */
 const char *device_deploy_dir(const struct device *device);

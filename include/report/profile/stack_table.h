@@ -23,10 +23,15 @@ static inline bool stack_is_root(uint32_t stack)
 	return stack < STACK_END_COUNT;
 }
 
+static inline struct frame_addr frame_around(const struct frame *frame, uint64_t inside)
+{
+	return frame_addr_around(inside, frame->flags & FRAME_RETURN_ADDRESS);
+}
+
 /* The offset as perf prints it. */
 static inline uint64_t frame_shown_offset(const struct frame *frame)
 {
-	return frame->offset + !!(frame->flags & FRAME_RETURN_ADDRESS);
+	return frame_around(frame, frame->offset).value;
 }
 
 struct stack_table {

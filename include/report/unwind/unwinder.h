@@ -3,6 +3,7 @@
 
 #include "perfdata/read/recording.h"
 #include "report/space/address_space.h"
+#include "report/unwind/frame_addr.h"
 
 enum frame_flag {
 	FRAME_KERNEL = 1,
@@ -15,6 +16,11 @@ struct unwound_frame {
 	uint64_t runtime_addr; /* without Thumb, signature or tag bits */
 	uint32_t flags;
 };
+
+static inline struct frame_addr unwound_frame_addr(const struct unwound_frame *frame)
+{
+	return (struct frame_addr){ frame->runtime_addr, frame->flags & FRAME_RETURN_ADDRESS };
+}
 
 /* Why a stack has no more frames. All but the first mean that callers are missing. */
 enum stack_end {

@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include "base/arch.h"
+#include "arch/descriptor.h"
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
@@ -25,6 +25,7 @@ struct elf_file {
 	uint64_t archive_offset; /* where it starts, if it lies in a zip that was mapped whole */
 	Elf *elf;
 	GElf_Ehdr header;
+	const struct architecture *architecture;
 	struct elf_identity identity;
 	VECTOR(struct elf_section) sections; /* by index */
 	bool has_code, has_symtab, has_lines, has_debug_frame, has_unwind_tables;

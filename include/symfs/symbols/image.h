@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "base/arch.h"
+#include "arch/arch.h"
 #include "base/build_id.h"
 #include "base/error.h"
 

@@ -4,28 +4,15 @@
 #include <errno.h>
 
 #include "../protocol.h"
-#include "base/arch.h"
+#include "arch/descriptor.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "inline_data.h"
 
-struct machine {
-	enum bfd_architecture architecture;
-	unsigned long variant;
-	uint64_t address_mask;
-};
-
-static const struct machine machines[] = {
-	[ARCH_X86_64] = { bfd_arch_i386, bfd_mach_x86_64, UINT64_MAX },
-	[ARCH_I386] = { bfd_arch_i386, bfd_mach_i386_i386, UINT32_MAX },
-	[ARCH_ARM] = { bfd_arch_arm, bfd_mach_arm_unknown, UINT32_MAX },
-	[ARCH_ARM64] = { bfd_arch_aarch64, bfd_mach_aarch64, UINT64_MAX },
-};
-
 struct decoder {
 	struct disassemble_info info;
 	disassembler_ftype decode;
-	const struct machine *machine;
+	uint64_t address_mask;
 	struct buffer text;
 	bool finds_data;
 };
@@ -56,7 +43,7 @@ static void take_address(bfd_vma address, struct disassemble_info *info)
 	struct decoder *decoder = info->application_data;
 
 	buffer_printf(&decoder->text, ADDRESS_MARK "%" PRIx64 ADDRESS_MARK,
-		      (uint64_t)address & decoder->machine->address_mask);
+		      (uint64_t)address & decoder->address_mask);
 }
 
 /* Gives the size of what is at `offset`, and leaves its text, which is empty for data. */
@@ -85,7 +72,7 @@ static void decode_run(struct decoder *decoder, uint64_t image_vaddr, struct buf
 	decoder->info.buffer = (bfd_byte *)bytes->data;
 	decoder->info.buffer_vma = image_vaddr;
 	decoder->info.buffer_length = bytes->size;
-	if (decoder->machine->architecture == bfd_arch_arm)
+	if (decoder->info.arch == bfd_arch_arm)
 		decoder->info.disassembler_options = is_thumb ? "force-thumb" : "no-force-thumb";
 	/* A literal can lie before its load, so the data is found in a pass of its own. */
 	for (size_t offset = 0; decoder->finds_data && offset < bytes->size;) {
@@ -118,25 +105,25 @@ static struct error *answer(struct decoder *decoder, char *request)
 
 static struct error *start_decoder(struct decoder *decoder, char **words)
 {
-	enum arch arch = arch_from_name(words[0]);
+	const struct architecture *architecture = architecture_of(arch_from_name(words[0]));
 	bool is_big_endian = strcmp(words[1], "big") == 0;
 	struct disassemble_info *info = &decoder->info;
-	const struct machine *machine =
-		&machines[arch < ARRAY_SIZE(machines) ? arch : ARCH_UNKNOWN];
+	const bfd_arch_info_type *machine =
+		architecture->bfd_name ? bfd_scan_arch(architecture->bfd_name) : NULL;
 
 	decoder->decode =
-		disassembler(machine->architecture, is_big_endian, machine->variant, NULL);
+		machine ? disassembler(machine->arch, is_big_endian, machine->mach, NULL) : NULL;
 	if (!decoder->decode)
 		return error_new("this libopcodes cannot disassemble %s code", words[0]);
-	decoder->machine = machine;
+	decoder->address_mask = UINT64_MAX >> (64 - 8 * architecture->word_size);
 	decoder->finds_data = strcmp(words[3], "find-data") == 0;
 	init_disassemble_info(info, &decoder->text, take_text, take_styled_text);
 	info->application_data = decoder;
 	info->print_address_func = take_address;
-	info->arch = machine->architecture;
-	info->mach = machine->variant;
+	info->arch = machine->arch;
+	info->mach = machine->mach;
 	info->endian = info->endian_code = is_big_endian ? BFD_ENDIAN_BIG : BFD_ENDIAN_LITTLE;
-	if (machine->architecture == bfd_arch_i386)
+	if (machine->arch == bfd_arch_i386)
 		info->disassembler_options = words[2];
 	disassemble_init_for_target(info);
 	return NULL;

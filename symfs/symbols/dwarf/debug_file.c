@@ -3,6 +3,7 @@
 
 #include <gelf.h>
 
+#include "arch/descriptor.h"
 #include "base/text.h"
 
 static struct bytes *slot_for_section(struct debug_file *file, const char *name)
@@ -50,8 +51,7 @@ struct debug_file debug_file_describe(Dwarf *dwarf)
 		note_section(&file, elf, names, section);
 	if (header.e_type == ET_REL)
 		file.code = (struct address_range){ 0, UINT64_MAX };
-	if (header.e_machine == EM_ARM)
-		file.address_mask = ~UINT64_C(1);
+	file.address_mask = ~architecture_of_elf_machine(header.e_machine)->thumb_bit;
 	file.big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
 	return file;
 }

@@ -6,10 +6,10 @@
 #include <gelf.h>
 #include <stdio.h>
 
+#include "../../../arch/arm/arm.h"
 #include "../../../report/unwind/analysis.h"
-#include "../../../report/unwind/arm/arm.h"
-#include "../../../report/unwind/arm/exidx.h"
 #include "../../../report/unwind/cfi.h"
+#include "../../../report/unwind/exidx.h"
 #include "../../../report/unwind/machine.h"
 #include "base/memory.h"
 
@@ -40,7 +40,7 @@ struct comparison {
 
 static bool analyse(const struct code_position *position, struct unwind_rule *rule)
 {
-	bool is_leaf = !position->is_return_addr &&
+	bool is_leaf = !position->vaddr.is_return &&
 		       architecture_has_link_register(position->code->architecture);
 
 	return (is_leaf && analyse_to_return(position, rule)) ||
@@ -77,7 +77,8 @@ static void compare_at(struct comparison *comparison, uint64_t image_vaddr, bool
 	    truth.kind != RULE_CALL)
 		return;
 	for (int subject = 0; subject < (is_return_addr ? MODE : EXIDX); subject++) {
-		struct code_position position = { &comparison->code, image_vaddr, is_return_addr,
+		struct code_position position = { &comparison->code,
+						  { image_vaddr, is_return_addr },
 						  subject == NAMED ? comparison->function_start : 0,
 						  subject == NAMED ? comparison->function_end : 0 };
 		bool is_found = subject == EXIDX ? exidx_find_rule(&comparison->exidx, inner, &rule)
@@ -169,7 +170,8 @@ int main(int argc, char **argv)
 	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, NULL);
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		struct code code = { architecture_of(arch_from_elf_machine(header.e_machine)),
+		struct code code = { architecture_if_decodable(
+					     arch_from_elf_machine(header.e_machine)),
 				     { file + segment.p_offset, segment.p_filesz },
 				     segment.p_vaddr,
 				     false };

@@ -1,6 +1,6 @@
-#include "../../../report/unwind/arm/exidx.h"
+#include "../../../report/unwind/exidx.h"
 
-#include "../../../report/unwind/arm/arm.h"
+#include "../../../arch/arm/arm.h"
 #include "support/unit.h"
 
 enum {

@@ -101,7 +101,7 @@ static void map(struct image_set *images, struct address_space **space, const ch
 
 static void print_frame(const struct address_space *space, struct unwound_frame frame)
 {
-	uint64_t inner = frame.runtime_addr - !!(frame.flags & FRAME_RETURN_ADDRESS);
+	uint64_t inner = frame_addr_inside(unwound_frame_addr(&frame));
 	const struct mapping *mapping = address_space_find(space, inner);
 	const struct symbol *symbol = mapping ? image_find_symbol(mapping->image, inner) : NULL;
 

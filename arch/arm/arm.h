@@ -1,7 +1,7 @@
 /* What the ARM and Thumb decoders share. They name registers as instructions do, with 15 as PC. */
 #pragma once
 
-#include "../architecture.h"
+#include "arch/descriptor.h"
 
 enum {
 	ARM_R7 = 7,
@@ -34,5 +34,5 @@ void arm_decode_vector_transfer(struct instruction *instruction, uint32_t word);
 bool arm_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
 bool thumb_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
 
-/* For a sample in code that no symbol describes: perf does not record the processor's mode. */
+plt_stub_decoder arm_decode_plt_stub;
 bool arm_looks_like_thumb(const struct code *code, uint64_t image_vaddr);

@@ -1,6 +1,8 @@
+/* What the files for x86-64 and i386 share. */
 #pragma once
 
-#include "../architecture.h"
+#include "arch/descriptor.h"
 
 /* For both x86-64 and i386, by the code's architecture. */
 bool x86_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
+plt_stub_decoder x86_64_decode_plt_stub, i386_decode_plt_stub;

@@ -1,5 +1,6 @@
 /* What the code around a site says about it, other than how to unwind it. */
 #include "base/text.h"
+#include "report/unwind/frame_layout.h"
 #include "site.h"
 
 #define MAX_STUB_INSTRUCTIONS 6
@@ -61,7 +62,7 @@ static bool is_stub(const struct code *code, uint64_t image_vaddr)
 
 static bool callee_has_record(struct site *site)
 {
-	if (!site_answer(site, FOLLOWS_CALL) || !site->call_target)
+	if (!site_fact(site, FOLLOWS_CALL) || !site->call_target)
 		return false;
 	const struct architecture *architecture = site->code->architecture;
 	uint64_t start = site->call_target & ~architecture->thumb_bit;
@@ -79,14 +80,14 @@ static bool callee_has_record(struct site *site)
  */
 static bool is_unnamed_glibc_start_up(struct site *site)
 {
-	if (!site_is_in_c_library(site) || !site_answer(site, FOLLOWS_CALL) || site->call_target)
+	if (!site_is_in_c_library(site) || !site_fact(site, FOLLOWS_CALL) || site->call_target)
 		return false;
 	const struct architecture *architecture = site->code->architecture;
 
 	for (uint64_t back = 0; back < SETJMP_REACH; back += architecture->instruction_alignment) {
 		struct instruction instruction;
 
-		instruction_decode(site->code, site->image_vaddr - back, &instruction);
+		instruction_decode(site->code, site->vaddr.value - back, &instruction);
 		if (instruction.flow != FLOW_CALL || !instruction.target)
 			continue;
 		const struct symbol *callee = image_find_symbol(
@@ -102,9 +103,9 @@ static bool is_unnamed_glibc_start_up(struct site *site)
 /* A stripped glibc has no name for this code, but its first act is to resume the next context. */
 static bool ends_coroutine(struct site *site)
 {
-	if (!site->code || !site->is_return_addr || site_answer(site, FOLLOWS_CALL))
+	if (!site->code || !site->vaddr.is_return || site_fact(site, FOLLOWS_CALL))
 		return false;
-	uint64_t at = site->image_vaddr, thumb_bit = site->code->architecture->thumb_bit;
+	uint64_t at = site->vaddr.value, thumb_bit = site->code->architecture->thumb_bit;
 
 	for (int i = 0; i < MAX_INSTRUCTIONS_TO_SETCONTEXT; i++) {
 		struct instruction instruction;
@@ -144,21 +145,21 @@ static bool is_start_up(struct site *site)
 {
 	const struct symbol *function = site_function(site);
 
-	if (site_answer(site, ENDS_COROUTINE))
+	if (site_fact(site, ENDS_COROUTINE))
 		return true;
 	if (!function)
 		return is_unnamed_glibc_start_up(site);
 	return is_start_up_name(function->name);
 }
 
-static bool work_out(struct site *site, enum question question)
+static bool work_out(struct site *site, enum site_fact fact)
 {
-	switch (question) {
+	switch (fact) {
 	case FOLLOWS_CALL:
-		return site->code && site->is_return_addr &&
-		       code_has_call_before(site->code, site->image_vaddr, &site->call_target);
+		return site->code && site->vaddr.is_return &&
+		       code_has_call_before(site->code, site->vaddr.value, &site->call_target);
 	case CALLS_STUB:
-		return site_answer(site, FOLLOWS_CALL) && site->call_target &&
+		return site_fact(site, FOLLOWS_CALL) && site->call_target &&
 		       code_image_code_at(site->binary, site->call_target) &&
 		       is_stub(code_image_code_at(site->binary, site->call_target),
 			       site->call_target);
@@ -182,10 +183,10 @@ bool site_may_be_at_root(const struct site *site)
 	return function && (is_start_up_name(function->name) || !strcmp(function->name, "main"));
 }
 
-void site_work_out(struct site *site, enum question question)
+void site_work_out(struct site *site, enum site_fact fact)
 {
-	bool answer = work_out(site, question);
+	bool answer = work_out(site, fact);
 
-	site->asked |= 1U << question;
-	site->answers |= (unsigned int)answer << question;
+	site->facts_known |= 1U << fact;
+	site->facts_true |= (unsigned int)answer << fact;
 }

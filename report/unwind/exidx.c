@@ -1,6 +1,11 @@
+/* Runs the opcodes of an EXIDX entry on symbolic values, to make a rule of them. */
 #include "exidx.h"
 
-#include "arm.h"
+enum {
+	ARM_SP = 13,
+	ARM_LR = 14,
+	ARM_PC = 15,
+};
 
 #define ENTRY_SIZE 8
 #define CANNOT_UNWIND 1
@@ -125,7 +130,7 @@ static bool compile(struct opcodes *opcodes, struct unwind_rule *rule)
 	};
 	for_each_register (number, architecture_arm.callee_saved)
 		rule_restore(rule, number, unwinding.registers[number]);
-	rule->has_record = architecture_rule_has_record(&architecture_arm, rule);
+	rule->has_record = rule_has_record(&architecture_arm, rule);
 	return !opcodes->words.failed && rule->stack_pointer.kind != VALUE_UNKNOWN &&
 	       rule->return_addr.kind != VALUE_UNKNOWN;
 }

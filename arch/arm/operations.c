@@ -1,3 +1,4 @@
+/* The operations that ARM and Thumb instructions have in common. */
 #include "arm.h"
 
 static unsigned int destination(struct instruction *instruction, unsigned int number, bool returns)

@@ -1,3 +1,4 @@
+/* 32-bit ARM, with its two instruction sets: ARM and Thumb. */
 #include "arm.h"
 
 #define NONE REGISTER_NONE
@@ -10,10 +11,10 @@ static const uint8_t sampled_registers[] = {
 };
 
 static const struct record_layout records[] = {
-	{ FRAME_LAYOUT_APCS, ARM_FP, -12, -4, 4 },
-	{ FRAME_LAYOUT_GCC_ARM, ARM_FP, -4, 0, 4 },
-	{ FRAME_LAYOUT_CLANG, ARM_FP, 0, 4, 8 },
-	{ FRAME_LAYOUT_CLANG, ARM_R7, 0, 4, 8 },
+	{ FRAME_LAYOUT_APCS, ARM_FP, -12, -4, 4, true },
+	{ FRAME_LAYOUT_GCC_ARM, ARM_FP, -4, 0, 4, false },
+	{ FRAME_LAYOUT_CLANG, ARM_FP, 0, 4, 8, false },
+	{ FRAME_LAYOUT_CLANG, ARM_R7, 0, 4, 8, false },
 };
 
 static bool decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction)
@@ -25,22 +26,44 @@ static bool decode(const struct code *code, uint64_t image_vaddr, struct instruc
 
 const struct architecture architecture_arm = {
 	.arch = ARCH_ARM,
+	.name = "armhf",
+	.name_prefixes = { "arm", "thumb" },
+	.ports = { [BYTE_ORDER_LITTLE] = { "armhf", "arm-linux-gnueabihf" },
+		   [BYTE_ORDER_BIG] = { "armeb", NULL } },
+	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 4,
+
+	.frame_pointer_flags = "gcc -marm -mapcs-frame -fno-omit-frame-pointer",
+	.sampled_register_mask = 0xffff,
+	.sampled_registers = sampled_registers,
+	.sampled_register_count = ARRAY_SIZE(sampled_registers),
+
+	.elf_machine = 40,
+	.mapping_symbols = MAPPING_SYMBOLS_PLAIN,
+	.thumb_bit = 1,
+	.absolute_relocations = { { 2, 4 } }, /* R_ARM_ABS32 */
+	.indirect_relocation = 160,
+	.plt_alignment = 4,
+	.decode_plt_stub = arm_decode_plt_stub,
+	.bfd_name = "arm",
+
 	.instruction_alignment = 2,
 	.stack_pointer = ARM_SP,
 	.link_register = ARM_LR,
 	.syscall_register = ARM_R7,
 	.exit_syscall = 1,
 	.callee_saved = 0x0ff0,
-	.thumb_bit = 1,
 	.call_sizes = { 4, 2 },
-	.sampled_registers = sampled_registers,
-	.sampled_register_count = ARRAY_SIZE(sampled_registers),
+	.link_register_is_scratch = true,
+	.has_exidx = true,
+	.kernel_chain_overruns = true,
 	.records = records,
 	.record_count = ARRAY_SIZE(records),
 	.record_ends_frame = true,
 	.signals = { { 119, 32, 0 }, { 173, 160, 0 } },
 	.context_registers = sampled_registers,
 	.context_register_count = 16,
+	.signal_page = "[sigpage]",
 	.decode = decode,
+	.looks_like_thumb = arm_looks_like_thumb,
 };

@@ -1,11 +1,5 @@
 /* The A64 instruction set, as far as it moves the stack, saves registers or jumps. */
-#include "../architecture.h"
-
-enum {
-	ARM64_FP = 29,
-	ARM64_LR = 30,
-	ARM64_SP = 31,
-};
+#include "arm64.h"
 
 /* Register 31 is the stack pointer in addresses and sums, and zero elsewhere. */
 static unsigned int general(uint32_t word, unsigned int low)
@@ -180,7 +174,7 @@ static void decode_transfer(struct instruction *instruction, uint32_t word)
 		instruction_clobber(instruction, bit_field(word, 5, 5));
 }
 
-static bool decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction)
+bool arm64_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction)
 {
 	struct cursor cursor = code_cursor(code, image_vaddr, false);
 	uint32_t word = cursor_u32(&cursor);
@@ -200,31 +194,3 @@ static bool decode(const struct code *code, uint64_t image_vaddr, struct instruc
 		instruction_clobber(instruction, word & 31);
 	return word >> 16 && !(image_vaddr & 3);
 }
-
-static const uint8_t all_registers[] = {
-	0,  1,	2,  3,	4,  5,	6,  7,	      8,	9,	  10,
-	11, 12, 13, 14, 15, 16, 17, 18,	      19,	20,	  21,
-	22, 23, 24, 25, 26, 27, 28, ARM64_FP, ARM64_LR, ARM64_SP, REGISTER_PC,
-};
-
-static const struct record_layout record = { FRAME_LAYOUT_ARM64, ARM64_FP, 0, 8, 16 };
-
-const struct architecture architecture_arm64 = {
-	.arch = ARCH_ARM64,
-	.word_size = 8,
-	.instruction_alignment = 4,
-	.stack_pointer = ARM64_SP,
-	.link_register = ARM64_LR,
-	.syscall_register = 8,
-	.exit_syscall = 93,
-	.callee_saved = 0x3ff80000,
-	.call_sizes = { 4 },
-	.sampled_registers = all_registers,
-	.sampled_register_count = ARRAY_SIZE(all_registers),
-	.records = &record,
-	.record_count = 1,
-	.signals = { { 139, 312, 0 } },
-	.context_registers = all_registers,
-	.context_register_count = ARRAY_SIZE(all_registers),
-	.decode = decode,
-};

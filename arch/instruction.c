@@ -1,4 +1,5 @@
-#include "architecture.h"
+/* Decodes an instruction of any architecture. */
+#include "arch/descriptor.h"
 
 void instruction_decode(const struct code *code, uint64_t image_vaddr,
 			struct instruction *instruction)

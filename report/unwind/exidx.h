@@ -1,7 +1,7 @@
 /* ARM's exception tables (EHABI). They describe a function's body, not its prologue or epilogue. */
 #pragma once
 
-#include "../architecture.h"
+#include "rule.h"
 
 struct exidx {
 	struct code index; /* .ARM.exidx */

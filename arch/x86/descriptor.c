@@ -1,3 +1,4 @@
+/* x86-64 and i386. */
 #include "x86.h"
 
 #define NONE REGISTER_NONE
@@ -38,20 +39,37 @@ static const uint8_t sampled_64[] = {
 static const uint8_t context_64[] = {
 	R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP, REGISTER_PC,
 };
-static const struct record_layout record_64 = { FRAME_LAYOUT_X86, RBP, 0, 8, 16 };
+static const struct record_layout record_64 = { FRAME_LAYOUT_X86, RBP, 0, 8, 16, false };
 
 const struct architecture architecture_x86_64 = {
 	.arch = ARCH_X86_64,
+	.name = "x86_64",
+	.name_prefixes = { "x86_64", "amd64" },
+	.ports = { [BYTE_ORDER_LITTLE] = { "x86_64", "x86_64-linux-gnu" } },
+	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 8,
+	.narrow_arch = ARCH_I386,
+
+	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+	.sampled_register_mask = 0xff0fff, /* The kernel refuses the data segment registers. */
+	.sampled_registers = sampled_64,
+	.sampled_register_count = ARRAY_SIZE(sampled_64),
+
+	.elf_machine = 62,
+	.absolute_relocations = { { 1, 8 }, { 10, 4 } }, /* R_X86_64_64 and _32 */
+	.indirect_relocation = 37,
+	.plt_alignment = 8,
+	.decode_plt_stub = x86_64_decode_plt_stub,
+	.bfd_name = "i386:x86-64",
+
 	.instruction_alignment = 1,
 	.stack_pointer = RSP,
 	.link_register = NONE,
+	.dwarf_pc = 16,
 	.syscall_register = RAX,
 	.exit_syscall = 60,
 	.callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
 	.call_sizes = { 5, 2, 3, 6, 4, 7 },
-	.sampled_registers = sampled_64,
-	.sampled_register_count = ARRAY_SIZE(sampled_64),
 	.records = &record_64,
 	.record_count = 1,
 	.record_ends_frame = true,
@@ -65,20 +83,36 @@ static const uint8_t sampled_32[] = { EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, RE
 static const uint8_t context_32[] = {
 	EDI, ESI, EBP, ESP, EBX, EDX, ECX, EAX, NONE, NONE, REGISTER_PC,
 };
-static const struct record_layout record_32 = { FRAME_LAYOUT_X86, EBP, 0, 4, 8 };
+static const struct record_layout record_32 = { FRAME_LAYOUT_X86, EBP, 0, 4, 8, false };
 
 const struct architecture architecture_i386 = {
 	.arch = ARCH_I386,
+	.name = "i386",
+	.name_prefixes = { "i386", "i486", "i586", "i686", "x86" },
+	.ports = { [BYTE_ORDER_LITTLE] = { "i386", NULL } },
+	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 4,
+
+	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+	.sampled_register_mask = 0xfff,
+	.sampled_registers = sampled_32,
+	.sampled_register_count = ARRAY_SIZE(sampled_32),
+
+	.elf_machine = 3,
+	.absolute_relocations = { { 1, 4 } }, /* R_386_32 */
+	.indirect_relocation = 42,
+	.plt_alignment = 8,
+	.decode_plt_stub = i386_decode_plt_stub,
+	.bfd_name = "i386",
+
 	.instruction_alignment = 1,
 	.stack_pointer = ESP,
 	.link_register = NONE,
+	.dwarf_pc = 8,
 	.syscall_register = EAX,
 	.exit_syscall = 1,
 	.callee_saved = 1 << EBX | 1 << EBP | 1 << ESI | 1 << EDI,
 	.call_sizes = { 5, 2, 3, 6, 4, 7 },
-	.sampled_registers = sampled_32,
-	.sampled_register_count = ARRAY_SIZE(sampled_32),
 	.records = &record_32,
 	.record_count = 1,
 	.record_ends_frame = true,

@@ -1,7 +1,21 @@
 /* What an instruction does to the registers and the stack, in terms common to all architectures. */
 #pragma once
 
-#include "rule.h"
+#include "base/cursor.h"
+
+/* Registers have their DWARF numbers. These three follow those of every architecture. */
+enum {
+	REGISTER_PC = 32,
+	REGISTER_SCRATCH, /* In a rule: the caller's stack pointer, which is worked out first. */
+	REGISTER_NONE,
+	REGISTER_COUNT,
+};
+
+#define REGISTER_BIT(number) (UINT64_C(1) << (number))
+#define for_each_register(number, mask)                                                            \
+	for (uint64_t left_##number = (mask), number;                                              \
+	     left_##number && (number = (uint64_t)__builtin_ctzll(left_##number), true);           \
+	     left_##number &= left_##number - 1)
 
 /* A run of code. On ARM, an address of Thumb code has its low bit set. */
 struct code {

@@ -1,0 +1,95 @@
+/* Finds an architecture's descriptor, and answers what follows from it. */
+#include "arch/descriptor.h"
+
+#include "base/text.h"
+
+#define ELF_BYTE_ORDER_AT 5
+
+static const struct architecture unknown = {
+	.name = "unknown",
+	.frame_pointer_flags = "-fno-omit-frame-pointer",
+};
+
+#define DESCRIPTOR_ROW(arch, descriptor) [arch] = &(descriptor),
+
+static const struct architecture *const architectures[] = { &unknown,
+							    FOR_EACH_ARCH(DESCRIPTOR_ROW) };
+
+const struct architecture *architecture_of(enum arch arch)
+{
+	return architectures[arch];
+}
+
+enum arch arch_from_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
+		for (const char *const *prefix = architectures[i]->name_prefixes; *prefix; prefix++)
+			if (text_starts_with(name, *prefix))
+				return architectures[i]->arch;
+	return ARCH_UNKNOWN;
+}
+
+enum arch arch_from_elf_machine(unsigned int e_machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
+		if (architectures[i]->elf_machine == e_machine)
+			return architectures[i]->arch;
+	return ARCH_UNKNOWN;
+}
+
+const char *arch_name(enum arch arch)
+{
+	return architecture_of(arch)->name;
+}
+
+const char *arch_kernel_machine(const char *machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(architectures); i++)
+		if (architectures[i]->narrow_machine &&
+		    strcmp(machine, architectures[i]->narrow_machine) == 0)
+			return architectures[i]->name_prefixes[0];
+	return machine;
+}
+
+enum arch arch_narrow(enum arch kernel)
+{
+	return architecture_of(kernel)->narrow_arch ?: kernel;
+}
+
+enum byte_order byte_order_of_elf(struct bytes start)
+{
+	if (start.size <= ELF_BYTE_ORDER_AT || memcmp(start.data, "\177ELF", 4) != 0)
+		return BYTE_ORDER_UNKNOWN;
+	if (start.data[ELF_BYTE_ORDER_AT] == 1)
+		return BYTE_ORDER_LITTLE;
+	return start.data[ELF_BYTE_ORDER_AT] == 2 ? BYTE_ORDER_BIG : BYTE_ORDER_UNKNOWN;
+}
+
+static const struct port *port_of(struct platform platform)
+{
+	const struct architecture *architecture = architecture_of(platform.arch);
+
+	return &architecture->ports[platform.byte_order ?: architecture->usual_byte_order];
+}
+
+const char *platform_name(struct platform platform)
+{
+	return port_of(platform)->name ?: "unknown";
+}
+
+const char *platform_debian_triplet(struct platform platform)
+{
+	return port_of(platform)->debian_triplet;
+}
+
+size_t architecture_stack_pointer_index(const struct architecture *architecture)
+{
+	size_t index = 0;
+
+	for_each_register (number, architecture->sampled_register_mask) {
+		if (architecture->sampled_registers[number] == architecture->stack_pointer)
+			break;
+		index++;
+	}
+	return index;
+}

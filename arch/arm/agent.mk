@@ -1,0 +1,4 @@
+AGENT_PORTS += armhf
+AGENT_DEFAULT_PORTS += armhf
+AGENT_CC_armhf ?= arm-linux-gnueabihf-gcc
+AGENT_TRIPLETS_armhf := arm%

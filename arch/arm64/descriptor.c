@@ -1,0 +1,51 @@
+/* 64-bit ARM. */
+#include "arm64.h"
+
+static const uint8_t all_registers[] = {
+	0,  1,	2,  3,	4,  5,	6,  7,	      8,	9,	  10,
+	11, 12, 13, 14, 15, 16, 17, 18,	      19,	20,	  21,
+	22, 23, 24, 25, 26, 27, 28, ARM64_FP, ARM64_LR, ARM64_SP, REGISTER_PC,
+};
+
+static const struct record_layout record = { FRAME_LAYOUT_ARM64, ARM64_FP, 0, 8, 16, false };
+
+const struct architecture architecture_arm64 = {
+	.arch = ARCH_ARM64,
+	.name = "arm64",
+	.name_prefixes = { "aarch64", "arm64" },
+	.ports = { [BYTE_ORDER_LITTLE] = { "arm64", "aarch64-linux-gnu" },
+		   [BYTE_ORDER_BIG] = { "arm64_be", NULL } },
+	.usual_byte_order = BYTE_ORDER_LITTLE,
+	.word_size = 8,
+	.narrow_arch = ARCH_ARM,
+	.narrow_machine = "armv8l",
+
+	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+	.sampled_register_mask = (UINT64_C(1) << 33) - 1,
+	.sampled_registers = all_registers,
+	.sampled_register_count = ARRAY_SIZE(all_registers),
+	.chains_need_registers = true,
+
+	.elf_machine = 183,
+	.mapping_symbols = MAPPING_SYMBOLS_PLAIN,
+	.absolute_relocations = { { 257, 8 }, { 258, 4 } }, /* R_AARCH64_ABS64 and _ABS32 */
+	.indirect_relocation = 1032,
+	.plt_alignment = 4,
+	.decode_plt_stub = arm64_decode_plt_stub,
+	.bfd_name = "aarch64",
+
+	.instruction_alignment = 4,
+	.stack_pointer = ARM64_SP,
+	.link_register = ARM64_LR,
+	.syscall_register = 8,
+	.exit_syscall = 93,
+	.callee_saved = 0x3ff80000,
+	.call_sizes = { 4 },
+	.signed_address_sizes = { 48, 39, 42, 47, 52 },
+	.records = &record,
+	.record_count = 1,
+	.signals = { { 139, 312, 0 } },
+	.context_registers = all_registers,
+	.context_register_count = ARRAY_SIZE(all_registers),
+	.decode = arm64_decode,
+};

@@ -1,0 +1,15 @@
+/* MIPS, of 32 or 64 bits. `uname -m` is the same for both byte orders. */
+#include "arch/descriptor.h"
+
+const struct architecture architecture_mips = {
+	.arch = ARCH_MIPS,
+	.name = "mips",
+	.name_prefixes = { "mips" },
+	.ports = { [BYTE_ORDER_LITTLE] = { "mipsel", NULL }, [BYTE_ORDER_BIG] = { "mips", NULL } },
+	.word_size = 4,
+
+	.frame_pointer_flags = "-fno-omit-frame-pointer",
+
+	.elf_machine = 8,
+	.absolute_relocations = { { 2, 4 } }, /* R_MIPS_32 */
+};

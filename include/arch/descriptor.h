@@ -1,0 +1,161 @@
+/*
+ * All that perfrig knows of one architecture. The agent is built from the same descriptors, so
+ * arch/ needs libc alone, and spells out ELF's numbers, which old C libraries lack.
+ *
+ * To add an architecture:
+ *  1. Write arch/NAME/descriptor.c with the parts "Names" and "Recording", and add a line to
+ *     FOR_EACH_ARCH in arch.h. A part that is left zero is a thing that perfrig cannot do there.
+ *  2. Write arch/NAME/agent.mk, which names its compiler. Flat tables now work.
+ *  3. Fill in "ELF files", with a decoder of PLT stubs. Stubs and modules now have names and lines.
+ *  4. Fill in "Unwinding", with a decoder of instructions. Check the decoder against CFI in
+ *     tests/report/unwind/analysis.bats, and add rows to tests/matrix/cells.txt. A frame record
+ *     of a new shape needs a `frame_layout`, and a name in toolchain/audit/verdict.c.
+ *  5. Set `bfd_name`, for `annotate`.
+ *  6. Give it PERF_CFLAGS in toolchain/compiler.sh. For an emulated board, add it to
+ *     toolchain/board/, record/device/board.c and mk/packages/.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "arch/instruction.h"
+#include "arch/plt_stub.h"
+
+/* An architecture in one byte order. */
+struct port {
+	const char *name;
+	const char *debian_triplet;
+};
+
+enum mapping_symbols {
+	MAPPING_SYMBOLS_NONE,
+	MAPPING_SYMBOLS_PLAIN,	  /* "$d" or "$d.1" marks where data begins among the code */
+	MAPPING_SYMBOLS_SUFFIXED, /* Any text may follow the letter, as in "$xrv64i2p1". */
+};
+
+struct absolute_relocation {
+	uint16_t type, size;
+};
+
+enum frame_layout {
+	FRAME_LAYOUT_NONE,
+	FRAME_LAYOUT_APCS,     /* gcc -marm -mapcs-frame: the one that an ARM32 kernel can walk */
+	FRAME_LAYOUT_GCC_ARM,  /* r11 points at the saved lr */
+	FRAME_LAYOUT_CLANG,    /* r11, or r7 in Thumb code, points at its saved self, below lr */
+	FRAME_LAYOUT_THUMB_R7, /* gcc -mthumb: r7 points at the locals */
+	FRAME_LAYOUT_ARM64,
+	FRAME_LAYOUT_X86,
+};
+
+/* Where a frame record keeps things, in bytes from where the frame pointer points. */
+struct record_layout {
+	enum frame_layout name;
+	uint8_t frame_pointer;
+	int8_t saved_frame_pointer, return_addr;
+	int8_t end; /* the caller's stack pointer, or the least that it can be */
+	bool holds_stack_pointer;
+};
+
+/* What the kernel pushed for a signal, as the trampoline with this system call finds it. */
+struct signal_layout {
+	uint16_t syscall;
+	uint16_t context_offset;
+	uint16_t popped_size; /* what the trampoline takes off the stack before its system call */
+};
+
+struct architecture {
+	/* Names */
+	enum arch arch;
+	const char *name;
+	const char *name_prefixes[6];	       /* of `uname -m` and triplets, up to a NULL */
+	struct port ports[BYTE_ORDER_BIG + 1]; /* by byte order */
+	enum byte_order usual_byte_order;      /* unknown where both are common */
+	uint8_t word_size;
+	enum arch narrow_arch;	    /* the 32-bit one whose programs its kernels run too */
+	const char *narrow_machine; /* what such a kernel may call itself to those programs */
+
+	/* Recording */
+	const char *frame_pointer_flags;  /* build code whose frames the kernel can follow */
+	uint64_t sampled_register_mask;	  /* by perf's numbers; 0 for no stack copies */
+	const uint8_t *sampled_registers; /* the DWARF number behind each of perf's */
+	size_t sampled_register_count;
+	bool chains_need_registers; /* A leaf's caller is in a register, and not in the chain. */
+
+	/* ELF files */
+	uint16_t elf_machine;
+	enum mapping_symbols mapping_symbols;
+	uint64_t thumb_bit; /* set in the addresses of code of a second instruction set */
+	struct absolute_relocation absolute_relocations[2]; /* those in a module's DWARF */
+	uint16_t indirect_relocation;			    /* R_*_IRELATIVE */
+	uint8_t plt_alignment;
+	plt_stub_decoder *decode_plt_stub;
+	const char *bfd_name; /* as libbfd names it, for the disassembler */
+
+	/* Unwinding. Registers have their DWARF numbers. */
+	uint8_t instruction_alignment;
+	uint8_t stack_pointer;
+	uint8_t link_register; /* REGISTER_NONE where a call pushes its return address */
+	uint8_t dwarf_pc;      /* where CFI can name the PC; else 0 */
+	uint8_t syscall_register;
+	uint16_t exit_syscall;
+	uint64_t callee_saved;
+	uint8_t call_sizes[8]; /* up to a 0 */
+	/* Where return addresses carry a signature: the bits that an address may have, up to a 0.
+	 */
+	uint8_t signed_address_sizes[6];
+	bool link_register_is_scratch; /* A function may return without restoring it. */
+	bool has_exidx;
+	bool kernel_chain_overruns; /* The kernel's own chain may end in a program's register. */
+
+	const struct record_layout *records; /* The first is the one that the kernel follows. */
+	size_t record_count;
+	bool record_ends_frame;
+
+	/* The old kind first: in a new frame it finds zeros, whereas the reverse finds stale words.
+	 */
+	struct signal_layout signals[2];
+	const uint8_t *context_registers;
+	size_t context_register_count;
+	const char *signal_page; /* the mapping that holds the trampolines; NULL for the vDSO */
+
+	/* Fills in a zeroed instruction. Fails on bytes that are none. */
+	bool (*decode)(const struct code *code, uint64_t image_vaddr,
+		       struct instruction *instruction);
+	/* With a `thumb_bit`, for code that no symbol describes: perf does not record the mode. */
+	bool (*looks_like_thumb)(const struct code *code, uint64_t image_vaddr);
+};
+
+#define DESCRIPTOR_DECLARATION(arch, descriptor) extern const struct architecture descriptor;
+FOR_EACH_ARCH(DESCRIPTOR_DECLARATION)
+
+/* Never NULL: ARCH_UNKNOWN has one that can do nothing. */
+const struct architecture *architecture_of(enum arch arch);
+
+static inline const struct architecture *architecture_of_elf_machine(unsigned int e_machine)
+{
+	return architecture_of(arch_from_elf_machine(e_machine));
+}
+
+/* NULL for one whose code perfrig cannot read, and so cannot unwind. */
+static inline const struct architecture *architecture_if_decodable(enum arch arch)
+{
+	return architecture_of(arch)->decode ? architecture_of(arch) : NULL;
+}
+
+/* Where the stack pointer is among the registers of a sample that has the whole mask. */
+size_t architecture_stack_pointer_index(const struct architecture *architecture);
+
+static inline bool architecture_has_link_register(const struct architecture *architecture)
+{
+	return architecture->link_register != REGISTER_NONE;
+}
+
+static inline unsigned int architecture_frame_pointer(const struct architecture *architecture)
+{
+	return architecture->records[0].frame_pointer;
+}
+
+/* Whether compilers make frame records that the kernel misreads. */
+static inline bool architecture_has_foreign_records(const struct architecture *architecture)
+{
+	return architecture->record_count > 1;
+}
