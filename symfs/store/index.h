@@ -1,5 +1,5 @@
 /*
- * What a symfs that perfrig built knows about itself. docs/symfs.md describes the stored format.
+ * What a symfs that perfrig built knows about itself. docs/internals.md has the stored format.
  * Rows refer to each other by position plus one, so that 0 means none.
  */
 #pragma once
