@@ -357,7 +357,7 @@ void firefox_export(FILE *stream, const struct profile *profile, struct names *n
 		.profile = profile,
 		.tables = firefox_tables_build(profile, names, selection, filter),
 		.origin_ns = origin_of(&profile->timeline),
-		.weighs_time = profile->options.cpu_state >= CPU_STATE_OFF ||
+		.weighs_time = profile->cpu_state >= CPU_STATE_OFF ||
 			       (source && strcmp(source->name, OFF_CPU_EVENT_NAME) == 0),
 	};
 

@@ -1,10 +1,19 @@
+/*
+ * In a kernel chain, the entry after an exception stub is where the exception struck. It is no
+ * return address: at a function's first instruction, the address before it belongs to another
+ * function. Stubs are known by name, and a recording's kernel names follow its samples, so the
+ * stacks are mended after they were interned.
+ */
 #pragma once
 
-#include "report/profile/stack_table.h"
+#include "base/hash_map.h"
+#include "report/profile/profile.h"
 
-/*
- * In a kernel chain, the entry after an exception stub is where the exception struck, and no return
- * address: at a function's first instruction, the address before it belongs to another function.
- * Stubs are known by name, and a recording's kernel names follow its samples, so this runs last.
- */
-void exception_frames_mend(struct stack_table *table);
+/* The stacks that mending has added, by parent and frame. All zeros is none. */
+struct exception_frames {
+	struct hash_map added_stacks;
+};
+
+/* Moves samples to mended stacks. It may be called again as the profile grows. */
+void exception_frames_mend(struct exception_frames *mender, struct profile *profile);
+void exception_frames_release(struct exception_frames *mender);

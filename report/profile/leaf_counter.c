@@ -1,3 +1,4 @@
+/* Counts samples by address and thread in one open-addressed table, a batch at a time. */
 #include "leaf_counter.h"
 
 #include "base/hash_map.h"
@@ -27,6 +28,7 @@ struct place {
 
 struct leaf_counter {
 	struct profile *profile;
+	bool keep_cpus;
 	struct leaf *table;
 	size_t mask, count;
 	struct leaf batch[BATCH_SIZE];
@@ -37,11 +39,12 @@ struct leaf_counter {
 	struct hash_map codes, runners;
 };
 
-struct leaf_counter *leaf_counter_create(struct profile *profile)
+struct leaf_counter *leaf_counter_create(struct profile *profile, bool keep_cpus)
 {
 	struct leaf_counter *counter = xcalloc(1, sizeof(*counter));
 
 	counter->profile = profile;
+	counter->keep_cpus = keep_cpus;
 	counter->table = xcalloc(FIRST_TABLE_SIZE, sizeof(*counter->table));
 	counter->mask = FIRST_TABLE_SIZE - 1;
 	counter->generation = 1;
@@ -114,7 +117,7 @@ static void find_place(struct leaf_counter *counter, const struct event *event, 
 void leaf_counter_add(struct leaf_counter *counter, const struct event *event)
 {
 	uint64_t runtime_addr = event->sample.runtime_addr;
-	uint32_t cpu = counter->profile->options.keep_cpus ? event->cpu : EVENT_NO_ID;
+	uint32_t cpu = counter->keep_cpus ? event->cpu : EVENT_NO_ID;
 	uint64_t generation_and_mode = counter->generation << 3 | event->mode;
 	struct place *place =
 		&counter->recent[((runtime_addr >> 18) * 5 + event->tid) % RECENT_PLACE_COUNT];

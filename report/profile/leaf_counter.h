@@ -6,7 +6,7 @@
 
 #include "report/profile/profile.h"
 
-struct leaf_counter *leaf_counter_create(struct profile *profile);
+struct leaf_counter *leaf_counter_create(struct profile *profile, bool keep_cpus);
 void leaf_counter_add(struct leaf_counter *counter, const struct event *event);
 /* Call it whenever a task or a mapping may have changed. */
 void leaf_counter_forget_places(struct leaf_counter *counter);

@@ -1,3 +1,4 @@
+/* Feeds a backlog of records to a profile, fades it, and makes it anew now and then. */
 #include "report/profile/live_profile.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 static struct error *feed(struct live_profile *live, const struct buffer *records)
 {
 	recording_feed(live->profile->recording, buffer_bytes(records));
-	return profile_read(live->profile);
+	return profile_builder_read(live->builder);
 }
 
 static struct error *renew(struct live_profile *live)
@@ -19,9 +20,10 @@ static struct error *renew(struct live_profile *live)
 	struct profile *fresh = NULL;
 
 	TRY(profile_create(recording_open_stream(live->name), live->options, &fresh));
-	if (live->profile)
-		profile_destroy(live->profile);
+	profile_builder_destroy(live->builder);
+	profile_destroy(live->profile);
 	live->profile = fresh;
+	live->builder = profile_builder_create(fresh, live->options);
 	live->next_part = backlog_first(live->backlog);
 	live->faded_table = 0;
 	live->renewed_ns = live->now_ns;
@@ -45,12 +47,12 @@ void live_profile_add(struct live_profile *live, struct bytes records, uint64_t 
 static void fade_to(struct live_profile *live, uint64_t table)
 {
 	if (table > live->faded_table)
-		profile_fade(live->profile,
-			     pow(live->fade_factor, (double)(table - live->faded_table)));
+		profile_builder_fade(live->builder,
+				     pow(live->fade_factor, (double)(table - live->faded_table)));
 	live->faded_table = table;
 }
 
-struct error *live_profile_update(struct live_profile *live)
+struct error *live_profile_read(struct live_profile *live)
 {
 	bool starts_table = live->table > live->faded_table;
 
@@ -71,7 +73,16 @@ struct error *live_profile_update(struct live_profile *live)
 	}
 	live->has_read_all = true;
 	recording_feed_end(live->profile->recording);
-	return profile_read(live->profile);
+	TRY(profile_builder_read(live->builder));
+	profile_builder_finish(live->builder);
+	return NULL;
+}
+
+struct error *live_profile_update(struct live_profile *live)
+{
+	TRY(live_profile_read(live));
+	profile_builder_settle(live->builder);
+	return NULL;
 }
 
 void live_profile_put_recent(const struct live_profile *live, struct buffer *recording)
@@ -86,8 +97,8 @@ void live_profile_put_recent(const struct live_profile *live, struct buffer *rec
 
 void live_profile_release(struct live_profile *live)
 {
-	if (live->profile)
-		profile_destroy(live->profile);
+	profile_builder_destroy(live->builder);
+	profile_destroy(live->profile);
 	if (live->backlog)
 		backlog_destroy(live->backlog);
 }

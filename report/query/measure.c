@@ -21,8 +21,8 @@ struct measure measure_of_source(const struct profile *profile, uint32_t number)
 	if (counts_waiting(profile, source))
 		measure.kind = MEASURE_WAITING_TIME;
 	else if (source_counts_cpu_time(source))
-		measure.kind = profile->options.cpu_state == CPU_STATE_BOTH ? MEASURE_WALL_TIME
-									    : MEASURE_CPU_TIME;
+		measure.kind =
+			profile->cpu_state == CPU_STATE_BOTH ? MEASURE_WALL_TIME : MEASURE_CPU_TIME;
 	return measure;
 }
 

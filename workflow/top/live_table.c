@@ -19,7 +19,7 @@ static struct error *take_records(void *context, struct bytes records)
 	live_profile_add(&live->recent, records, session_status(live->session)->elapsed_ns);
 	/* The screen's profile must hold still between tables, while the user looks around in it.
 	 */
-	return live->options->is_plain ? live_profile_update(&live->recent) : NULL;
+	return live->options->is_plain ? live_profile_read(&live->recent) : NULL;
 }
 
 static void hold_output(void *context, struct bytes text)

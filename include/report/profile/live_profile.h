@@ -5,7 +5,7 @@
 #pragma once
 
 #include "perfdata/backlog/backlog.h"
-#include "report/profile/profile.h"
+#include "report/profile/builder.h"
 
 /* The caller fills in the first four members, and zeroes the rest. */
 struct live_profile {
@@ -14,9 +14,10 @@ struct live_profile {
 	double fade_factor; /* what is left of a sample's weight one table later */
 	uint64_t table_ns;
 
-	struct profile *profile; /* Only live_profile_update changes or replaces it. */
+	struct profile *profile; /* Only reading and updating change or replace it. */
 	bool stream_has_ended;	 /* for the caller to set */
 
+	struct profile_builder *builder;
 	struct backlog *backlog;
 	uint64_t next_part, table, faded_table, now_ns, renewed_ns;
 	bool has_read_all;
@@ -25,7 +26,9 @@ struct live_profile {
 MUST_CHECK struct error *live_profile_start(struct live_profile *live);
 /* Takes what a session's sink takes, and when it came, counted from the start. */
 void live_profile_add(struct live_profile *live, struct bytes records, uint64_t elapsed_ns);
-/* Brings the profile up to date. After a long gap, only the recent samples are in it. */
+/* Reads what was added. After a long gap, only the recent samples are in the profile. */
+MUST_CHECK struct error *live_profile_read(struct live_profile *live);
+/* Reads, and makes the profile fit to be queried. */
 MUST_CHECK struct error *live_profile_update(struct live_profile *live);
 
 /* Makes all that was added so far one table older, as of the next update. */

@@ -26,13 +26,8 @@ struct sample {
 
 struct sample_moment {
 	uint64_t time_ns, runtime_addr;
-	uint64_t
-		cpu_ns; /* that its thread used since its last sample, where the timeline is kept */
-};
-
-struct held_sample {
-	struct sample sample;
-	struct sample_moment moment;
+	/* CPU time that the thread used since its last sample. It needs the timeline. */
+	uint64_t cpu_ns;
 };
 
 enum cpu_state {
@@ -48,6 +43,7 @@ struct profile_options {
 	struct unwinder_options unwinding;
 	bool keep_stacks; /* Otherwise a stack is its leaf alone. */
 	bool keep_cpus, keep_times, keep_timeline;
+	bool keep_payloads; /* It needs keep_times, which keeps the samples apart. */
 	enum cpu_state cpu_state;
 	uint64_t max_depth; /* Keeps only so many innermost frames; 0 keeps all. */
 };
@@ -60,28 +56,22 @@ struct profile {
 	struct stack_table table;
 	VECTOR(struct sample) samples;
 	VECTOR(struct sample_moment) moments; /* one for each sample, where times are kept */
+	/* Each sample's tracepoint fields, in the device's byte order, where payloads are kept. */
+	VECTOR(struct bytes) payloads;
+	struct arena payload_storage;
 	struct timeline timeline;
-	bool has_off_cpu;
-
-	VECTOR(struct held_sample) held_samples;
-	struct profile_options options;
-	struct unwinder *unwinder;
-	struct hash_index sample_index;
-	struct leaf_counter *leaves;
+	enum cpu_state cpu_state; /* as it was asked for */
+	bool keeps_stacks, has_off_cpu;
 };
 
 /* Reads a whole recording; `path` is as for recording_open. */
 MUST_CHECK struct error *profile_load(const char *path, const struct profile_options *options,
 				      struct profile **profile);
 
-/* For a live stream. The profile takes over the recording, even on failure. */
+/* An empty profile, for a builder to fill. It takes over the recording, even on failure. */
 MUST_CHECK struct error *profile_create(struct recording *recording,
 					const struct profile_options *options,
 					struct profile **profile);
-/* Adds the events that the recording has ready. */
-MUST_CHECK struct error *profile_read(struct profile *profile);
-/* Scales all weights by 0 to 1, so that what ran long ago fades from a live view. */
-void profile_fade(struct profile *profile, double factor);
 
 /* Whether callers were both recorded and kept. */
 bool profile_has_stacks(const struct profile *profile);

@@ -33,7 +33,7 @@ static enum period_unit unit_of(const struct profile *profile, const struct even
 {
 	bool is_wait = strcmp(source->name, OFF_CPU_EVENT_NAME) == 0;
 
-	if (is_wait || profile->options.cpu_state >= CPU_STATE_OFF)
+	if (is_wait || profile->cpu_state >= CPU_STATE_OFF)
 		return UNIT_WALL_NS;
 	return source_counts_cpu_time(source) ? UNIT_CPU_NS : UNIT_EVENTS;
 }

@@ -1,72 +1,137 @@
+/* The callers of an interrupt, in a report and in a live view. */
+#include <linux/perf_event.h>
+
+#include "perfdata/wire/notes_writer.h"
+#include "report/profile/live_profile.h"
+#include "report/profile/names.h"
 #include "support/unit.h"
 
-#include "../../../report/profile/exception_frames.h"
-#include "symfs/symbols/image_set.h"
-
 #define TEXT UINT64_C(0xffff800010000000)
-#define CALLER (FRAME_KERNEL | FRAME_RETURN_ADDRESS)
+#define IN_STUB (TEXT + 0x10)
+/* The first instruction of `interrupted`, and the return address of the call before it. */
+#define BORDER (TEXT + 0x200)
+#define IN_LEAF (TEXT + 0x310)
+#define IN_ROOT (TEXT + 0x410)
 
-static const char *outermost_name(const struct stack_table *table, uint32_t stack)
+#define INTERRUPT "root;interrupted;el1h_64_irq;leaf"
+#define CALL "root;ends_in_a_call;leaf"
+
+static const struct profile_options with_stacks = { .keep_stacks = true };
+
+static void put_head(struct field_writer out)
 {
-	uint64_t image_vaddr = 0;
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.sample_period = NS_PER_MS,
+					.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+						       PERF_SAMPLE_CALLCHAIN };
 
-	while (!stack_is_root(table->stacks.items[stack].parent))
-		stack = table->stacks.items[stack].parent;
-	const struct frame *frame = &table->frames.items[table->stacks.items[stack].frame];
+	put_u64(out, WRITER_MAGIC);
+	put_u64(out, WRITER_PIPE_HEADER_SIZE);
+	size_t start = put_record_start(out, TOOL_RECORD_ATTR, 0);
 
-	assert_true(image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr));
-	return image_find_symbol(frame->image, image_vaddr)->name;
+	buffer_append(out.buffer, &attr, sizeof(attr));
+	put_record_end(out, start);
+	start = put_record_start(out, PERF_RECORD_MMAP, PERF_RECORD_MISC_KERNEL);
+	put_u32(out, UINT32_MAX);
+	put_u32(out, 0);
+	put_u64(out, TEXT);
+	put_u64(out, 0x1000);
+	put_u64(out, TEXT);
+	put_padded_string(out, "[kernel.kallsyms]_text");
+	put_record_end(out, start);
 }
 
-TEST(an_interrupted_address_is_no_return_address_even_if_names_come_late)
+static void put_sample(struct field_writer out, bool is_interrupt)
+{
+	size_t start = put_record_start(out, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL);
+
+	put_u64(out, IN_LEAF);
+	put_u32(out, 1);
+	put_u32(out, 1);
+	put_u64(out, 4 + is_interrupt);
+	put_u64(out, PERF_CONTEXT_KERNEL);
+	put_u64(out, IN_LEAF);
+	if (is_interrupt)
+		put_u64(out, IN_STUB);
+	put_u64(out, BORDER);
+	put_u64(out, IN_ROOT);
+	put_record_end(out, start);
+}
+
+/* One interrupt among nine calls, and only then the kernel's names. */
+static void put_round(struct field_writer out)
 {
 	static const struct recorded_symbol symbols[] = { { TEXT, 0x100, "el1h_64_irq" },
 							  { TEXT + 0x100, 0x100, "ends_in_a_call" },
-							  { TEXT + 0x200, 0x100, "interrupted" },
-							  { TEXT + 0x300, 0x100, "panic" } };
-	static const struct unwound_frame interrupt[] = { { TEXT + 0x310, FRAME_KERNEL },
-							  { TEXT + 0x10, CALLER },
-							  { TEXT + 0x200, CALLER } };
-	static const struct unwound_frame call[] = { { TEXT + 0x310, FRAME_KERNEL },
-						     { TEXT + 0x200, CALLER } };
-	struct recording_info info = { .hostname = "",
-				       .os_release = "",
-				       .machine = "",
-				       .boot_id = "",
-				       .device = "",
-				       .arch = ARCH_ARM64 };
-	struct event mmap = { .kind = EVENT_MMAP,
-			      .mode = CPU_MODE_KERNEL,
-			      .mmap = { .runtime_addr = TEXT,
-					.size = 0x1000,
-					.file_offset = TEXT,
-					.path = "[kernel.kallsyms]_text" } };
-	struct address_space *space = address_space_create();
-	struct sample_scene scene = { .user_space = space, .kernel_space = space };
-	AUTO(image_set) *images = NULL;
-	struct stack_table table;
+							  { BORDER, 0x100, "interrupted" },
+							  { TEXT + 0x300, 0x100, "leaf" },
+							  { TEXT + 0x400, 0x100, "root" } };
+	CLEANUP(note_writer_release) struct note_writer notes = { .records = out };
 
-	assert_ok(image_set_create(&(struct image_sources){ 0 }, &info, &images));
-	struct image_placement kernel = image_set_place(images, &mmap);
-
-	address_space_map(&space, &(struct mapping){ TEXT, TEXT + 0x1000, kernel.start_offset,
-						     kernel.image, true });
-	stack_table_init(&table, image_set_unknown(images));
-	uint32_t interrupted = stack_table_intern(
-		&table, &scene, &(struct unwound_stack){ interrupt, 3, STACK_COMPLETE });
-	uint32_t called = stack_table_intern(&table, &scene,
-					     &(struct unwound_stack){ call, 2, STACK_TOO_DEEP });
-
-	image_set_learn(images, &(struct event){ .kind = EVENT_SYMBOLS,
-						 .symbols = { .path = "[kernel.kallsyms]",
-							      .symbols = symbols,
-							      .count = ARRAY_SIZE(symbols),
-							      .is_kernel = true } });
-	exception_frames_mend(&table);
-	assert_string_equal(outermost_name(&table, interrupted), "interrupted");
-	assert_string_equal(outermost_name(&table, called), "ends_in_a_call");
-	stack_table_release(&table);
-	address_space_destroy(space);
+	for (int i = 0; i < 10; i++)
+		put_sample(out, i == 4);
+	note_kernel_symbols(&notes, symbols, ARRAY_SIZE(symbols));
+	note_writer_end_round(&notes);
+	put_record_end(out, put_record_start(out, TOOL_RECORD_FINISHED_ROUND, 0));
 }
 
-RUN_TESTS(cmocka_unit_test(an_interrupted_address_is_no_return_address_even_if_names_come_late))
+static uint64_t samples_with(const struct profile *profile, const char *wanted)
+{
+	AUTO(names) *names = names_create(profile, &(struct names_options){ 0 });
+	const struct stack *stacks = profile->table.stacks.items;
+	uint64_t count = 0;
+
+	vector_for_each (sample, &profile->samples) {
+		AUTO_FREE char *path = NULL;
+
+		for (uint32_t at = sample->stack; !stack_is_root(at); at = stacks[at].parent) {
+			AUTO_FREE char *callees = path;
+
+			path = xasprintf(
+				"%s%s%s",
+				names_display(names, names_function_of(names, stacks[at].frame)),
+				callees ? ";" : "", callees ?: "");
+		}
+		if (path && strcmp(path, wanted) == 0)
+			count += sample->weight.samples;
+	}
+	return count;
+}
+
+TEST(an_interrupt_at_a_return_address_renames_no_other_stack)
+{
+	AUTO_BUFFER file = { 0 };
+	AUTO(profile) *profile = NULL;
+
+	put_head(fields_native(&file));
+	put_round(fields_native(&file));
+	assert_ok(profile_load(scratch_file("perf.data", file.data, file.size), &with_stacks,
+			       &profile));
+	assert_int_equal(samples_with(profile, INTERRUPT), 1);
+	assert_int_equal(samples_with(profile, CALL), 9);
+}
+
+TEST(a_live_view_mends_each_table_without_growing)
+{
+	AUTO_LIVE_PROFILE live = { .name = "live", .options = &with_stacks };
+	size_t stack_count = 0;
+
+	assert_ok(live_profile_start(&live));
+	for (uint64_t round = 1; round <= 3; round++) {
+		AUTO_BUFFER records = { 0 };
+
+		if (round == 1)
+			put_head(fields_native(&records));
+		put_round(fields_native(&records));
+		live_profile_add(&live, buffer_bytes(&records), round * NS_PER_SECOND);
+		assert_ok(live_profile_update(&live));
+		assert_int_equal(samples_with(live.profile, INTERRUPT), round);
+		assert_int_equal(samples_with(live.profile, CALL), 9 * round);
+		stack_count = stack_count ?: live.profile->table.stacks.count;
+		assert_int_equal(live.profile->table.stacks.count, stack_count);
+	}
+}
+
+RUN_TESTS(cmocka_unit_test(an_interrupt_at_a_return_address_renames_no_other_stack),
+	  cmocka_unit_test(a_live_view_mends_each_table_without_growing))

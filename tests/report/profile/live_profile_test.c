@@ -17,7 +17,9 @@ static struct profile *profile_of(const struct buffer *recording)
 	assert_ok(profile_create(recording_open_stream("churn"), &every_sample, &profile));
 	recording_feed(profile->recording, buffer_bytes(recording));
 	recording_feed_end(profile->recording);
-	assert_ok(profile_read(profile));
+	AUTO(profile_builder) *builder = profile_builder_create(profile, &every_sample);
+
+	assert_ok(profile_builder_read_all(builder));
 	return profile;
 }
 

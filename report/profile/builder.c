@@ -1,0 +1,262 @@
+/* Turns a recording's events into a profile's samples, one event at a time. */
+#include "report/profile/builder.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "exception_frames.h"
+#include "leaf_counter.h"
+#include "off_cpu.h"
+
+#define EVENTS_PER_PROGRESS_CHECK 4096
+#define QUIET_NS (500 * NS_PER_MS)
+
+struct profile_builder {
+	struct profile *profile;
+	struct profile_options options;
+	struct unwinder *unwinder;   /* NULL where stacks are not kept */
+	struct leaf_counter *leaves; /* NULL unless the flat fast path is in use */
+	struct hash_index sample_index;
+	struct open_waits waits;
+	struct exception_frames exception_frames;
+};
+
+struct profile_builder *profile_builder_create(struct profile *profile,
+					       const struct profile_options *options)
+{
+	struct profile_builder builder = { .profile = profile, .options = *options };
+
+	if (options->keep_stacks)
+		builder.unwinder = unwinder_create(profile->info, &options->unwinding);
+	return xmemdup(&builder, sizeof(builder));
+}
+
+static uint32_t intern_sample_stack(struct profile_builder *builder, const struct event *event,
+				    const struct address_space *space)
+{
+	struct profile *profile = builder->profile;
+	struct unwound_frame leaf = { event->sample.runtime_addr,
+				      event->mode == CPU_MODE_KERNEL ? FRAME_KERNEL : 0 };
+	struct unwound_stack stack = { &leaf, 1, STACK_NOT_RECORDED };
+	struct sample_scene scene = { space, tasks_kernel_space(profile->tasks), event->time_ns,
+				      event->tid };
+
+	/* A guest's or a hypervisor's address means nothing in the host's mappings. */
+	if (event->mode > CPU_MODE_USER)
+		scene.user_space = tasks_foreign_space(profile->tasks);
+	else if (builder->unwinder)
+		stack = unwinder_unwind(builder->unwinder, event, space);
+	if (builder->options.max_depth && stack.count > builder->options.max_depth) {
+		stack.count = builder->options.max_depth;
+		stack.end = STACK_TOO_DEEP;
+	}
+	return stack_table_intern(&profile->table, &scene, &stack);
+}
+
+static void merge_sample(struct profile_builder *builder, const struct sample *sample)
+{
+	struct profile *profile = builder->profile;
+	uint64_t hash = hash_pair((uint64_t)sample->thread << 32 | sample->stack,
+				  (uint64_t)sample->source << 32 | sample->cpu);
+	struct hash_probe probe = hash_index_probe(&builder->sample_index, hash);
+	uint32_t row;
+
+	while (hash_probe_next(&probe, &row)) {
+		struct sample *known = &profile->samples.items[row];
+
+		if (memcmp(known, sample, offsetof(struct sample, weight)) == 0) {
+			weight_add(&known->weight, sample->weight);
+			return;
+		}
+	}
+	hash_probe_insert(&probe, profile->samples.count);
+	vector_push(&profile->samples, *sample);
+}
+
+/* The last waits end with the recording, which only the timeline knows. */
+static bool follows_timeline(const struct profile_builder *builder)
+{
+	const struct profile *profile = builder->profile;
+	return builder->options.keep_timeline ||
+	       (profile->info->sources.count &&
+		source_is_off_cpu_event(vector_last(&profile->info->sources)));
+}
+
+static uint32_t first_cpu_time_source(const struct profile *profile, uint32_t otherwise)
+{
+	vector_for_each (source, &profile->info->sources)
+		if (source_counts_cpu_time(source))
+			return source - profile->info->sources.items;
+	return otherwise;
+}
+
+static void store_sample(struct profile_builder *builder, struct pending_sample *pending,
+			 bool is_off_cpu)
+{
+	struct profile *profile = builder->profile;
+	enum cpu_state wanted = builder->options.cpu_state;
+
+	profile->has_off_cpu |= is_off_cpu;
+	if (wanted == (is_off_cpu ? CPU_STATE_ON : CPU_STATE_OFF))
+		return;
+	if (wanted == CPU_STATE_BOTH && is_off_cpu)
+		pending->sample.source = first_cpu_time_source(profile, pending->sample.source);
+	if (builder->options.keep_times) {
+		vector_push(&profile->samples, pending->sample);
+		vector_push(&profile->moments, pending->moment);
+		if (builder->options.keep_payloads)
+			vector_push(&profile->payloads, pending->payload);
+	} else {
+		merge_sample(builder, &pending->sample);
+	}
+}
+
+static bool is_plain_leaf(const struct profile_builder *builder, const struct event *event)
+{
+	return event->kind == EVENT_SAMPLE && !follows_timeline(builder) &&
+	       !event->sample.is_off_cpu && event->mode <= CPU_MODE_USER;
+}
+
+static struct sample reduce_sample(struct profile_builder *builder, const struct event *event)
+{
+	struct profile *profile = builder->profile;
+	struct task_state task = tasks_find(profile->tasks, event);
+
+	return (struct sample){ .source = event->source,
+				.thread = task.thread,
+				.cpu = builder->options.keep_cpus ? event->cpu : EVENT_NO_ID,
+				.stack = intern_sample_stack(builder, event, task.space),
+				.weight = { 1, event->sample.period } };
+}
+
+static void add_sample(struct profile_builder *builder, const struct event *event)
+{
+	struct profile *profile = builder->profile;
+	struct pending_sample pending = { .sample = reduce_sample(builder, event),
+					  .moment = { event->time_ns, event->sample.runtime_addr,
+						      0 } };
+	struct bytes raw = event->sample.raw;
+
+	if (builder->options.keep_payloads && raw.size)
+		pending.payload =
+			(struct bytes){ arena_memdup(&profile->payload_storage, raw.data, raw.size),
+					raw.size };
+	if (follows_timeline(builder))
+		pending.moment.cpu_ns = timeline_apply(&profile->timeline, event);
+	if (source_is_off_cpu_event(&profile->info->sources.items[event->source]))
+		off_cpu_hold(&builder->waits, profile->tasks, &pending);
+	else
+		store_sample(builder, &pending, event->sample.is_off_cpu);
+}
+
+static void add_event(struct profile_builder *builder, const struct event *event)
+{
+	struct profile *profile = builder->profile;
+	struct pending_sample pending;
+
+	if (builder->leaves && is_plain_leaf(builder, event)) {
+		leaf_counter_add(builder->leaves, event);
+		return;
+	}
+	if (builder->leaves && event->kind != EVENT_SWITCH)
+		leaf_counter_forget_places(builder->leaves);
+	switch (event->kind) {
+	case EVENT_SAMPLE:
+		add_sample(builder, event);
+		return;
+	case EVENT_IDENTITY:
+	case EVENT_SYMBOLS:
+	case EVENT_CONTENTS:
+	case EVENT_KSYMBOL:
+		image_set_learn(profile->images, event);
+		return;
+	case EVENT_SWITCH:
+	case EVENT_EXIT:
+		if (off_cpu_release(&builder->waits, profile->tasks, event, &pending))
+			store_sample(builder, &pending, true);
+		tasks_apply(profile->tasks, event);
+		break;
+	default:
+		tasks_apply(profile->tasks, event);
+	}
+	if (follows_timeline(builder))
+		timeline_apply(&profile->timeline, event);
+}
+
+struct error *profile_builder_read(struct profile_builder *builder)
+{
+	struct profile *profile = builder->profile;
+	uint64_t quiet_until_ns = monotonic_ns() + QUIET_NS;
+
+	for (uint64_t count = 1;; count++) {
+		const struct event *event = NULL;
+
+		TRY(recording_next(profile->recording, &event));
+		if (!event)
+			break;
+		add_event(builder, event);
+		if (count % EVENTS_PER_PROGRESS_CHECK == 0 && monotonic_ns() > quiet_until_ns)
+			log_progress("reading: %" PRIu64 " events, %.0f%%", count,
+				     100 * recording_progress(profile->recording));
+	}
+	log_progress_end();
+	return NULL;
+}
+
+void profile_builder_settle(struct profile_builder *builder)
+{
+	if (profile_has_stacks(builder->profile))
+		exception_frames_mend(&builder->exception_frames, builder->profile);
+}
+
+void profile_builder_fade(struct profile_builder *builder, double factor)
+{
+	struct profile *profile = builder->profile;
+	size_t count = profile->samples.count;
+
+	hash_index_release(&builder->sample_index);
+	profile->samples.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct sample faded = profile->samples.items[i];
+
+		faded.weight.period = (uint64_t)((double)faded.weight.period * factor);
+		if (faded.weight.period)
+			merge_sample(builder, &faded);
+	}
+}
+
+void profile_builder_finish(struct profile_builder *builder)
+{
+	struct timeline *timeline = &builder->profile->timeline;
+	struct pending_sample pending;
+
+	if (builder->leaves)
+		leaf_counter_finish(builder->leaves);
+	timeline_finish(timeline);
+	while (off_cpu_release_last(&builder->waits, timeline, &pending))
+		store_sample(builder, &pending, true);
+	profile_builder_settle(builder);
+}
+
+struct error *profile_builder_read_all(struct profile_builder *builder)
+{
+	const struct profile_options *options = &builder->options;
+
+	if (!options->keep_stacks && !options->keep_times && options->cpu_state == CPU_STATE_APART)
+		builder->leaves = leaf_counter_create(builder->profile, options->keep_cpus);
+	TRY(profile_builder_read(builder));
+	profile_builder_finish(builder);
+	return NULL;
+}
+
+void profile_builder_destroy(struct profile_builder *builder)
+{
+	if (!builder)
+		return;
+	if (builder->unwinder)
+		unwinder_destroy(builder->unwinder);
+	leaf_counter_destroy(builder->leaves);
+	hash_index_release(&builder->sample_index);
+	vector_release(&builder->waits.by_life);
+	exception_frames_release(&builder->exception_frames);
+	free(builder);
+}
