@@ -22,6 +22,7 @@ struct exporter {
 	const char *name;
 	struct error *(*write)(const struct export_job *job);
 	bool needs_times, needs_timeline, needs_lines, is_binary;
+	enum unnamed_grouping unnamed;
 };
 
 static struct error *write_folded(const struct export_job *job)
@@ -57,17 +58,20 @@ static struct error *write_html(const struct export_job *job)
 }
 
 static const struct exporter exporters[] = {
-	[EXPORT_FOLDED] = { .name = "folded", .write = write_folded },
+	[EXPORT_FOLDED] = { .name = "folded",
+			    .write = write_folded,
+			    .unnamed = UNNAMED_BY_LIBRARY },
 	[EXPORT_FIREFOX] = { .name = "firefox",
 			     .write = write_firefox,
 			     .needs_times = true,
 			     .needs_timeline = true },
-	[EXPORT_SVG] = { .name = "svg", .write = write_svg },
+	[EXPORT_SVG] = { .name = "svg", .write = write_svg, .unnamed = UNNAMED_BY_LIBRARY },
 	[EXPORT_HTML] = { .name = "html",
 			  .write = write_html,
 			  .needs_times = true,
 			  .needs_timeline = true,
-			  .needs_lines = true },
+			  .needs_lines = true,
+			  .unnamed = UNNAMED_BY_LIBRARY },
 	[EXPORT_PPROF] = { .name = "pprof",
 			   .write = write_pprof,
 			   .needs_timeline = true,
@@ -100,6 +104,7 @@ struct error *export_run(struct analysis *analysis, enum export_format format,
 	analysis->loading.keep_times = exporter->needs_times;
 	analysis->loading.keep_timeline = exporter->needs_timeline;
 	analysis->naming.lines = exporter->needs_lines;
+	analysis->naming.unnamed = exporter->unnamed;
 	TRY(analysis_load(analysis));
 	TRY(analysis_open_output(analysis, path, &output));
 	if (exporter->is_binary && isatty(fileno(output.stream)))

@@ -1,3 +1,4 @@
+/* Writes a comparison as a differential flame graph, or as folded stacks with two counts. */
 #include "report/export/diff_stacks.h"
 
 #include <math.h>
@@ -13,18 +14,14 @@ struct panel_side {
 	const struct comparison *comparison;
 	enum side side;
 	struct call_tree tree;
-	struct string_table words;
 	char *heading;
 };
 
-static const char *frame_name(const struct comparison *comparison, uint32_t label,
-			      struct string_table *words)
+static const char *frame_name(const struct comparison *comparison, uint32_t label)
 {
 	if (label == COMPARISON_CUT_LABEL)
-		return FLAME_CUT_NAME;
-	const struct compared_function *function = &comparison->functions.items[label];
-
-	return function->is_unnamed ? unnamed_frame_name(function->library, words) : function->name;
+		return CALLERS_CUT_NAME;
+	return comparison->functions.items[label].frame_name;
 }
 
 static const char *name_node(void *context, uint32_t node)
@@ -32,8 +29,7 @@ static const char *name_node(void *context, uint32_t node)
 	struct panel_side *panel = context;
 
 	return node == NO_NODE ? "all"
-			       : frame_name(panel->comparison, panel->tree.nodes.items[node].label,
-					    &panel->words);
+			       : frame_name(panel->comparison, panel->tree.nodes.items[node].label);
 }
 
 static struct flame_colour colour_of(const struct change *change)
@@ -124,7 +120,6 @@ void diff_svg_export(FILE *stream, const struct comparison *comparison)
 						 ARRAY_SIZE(legend), panels, SIDE_COUNT });
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		call_tree_release(&sides[side].tree);
-		string_table_release(&sides[side].words);
 		free(sides[side].heading);
 	}
 }
@@ -156,7 +151,6 @@ void diff_folded_export(FILE *stream, const struct comparison *comparison)
 {
 	const struct call_node *nodes = comparison->tree.nodes.items;
 	AUTO_FREE size_t *path_sizes = xcalloc(comparison->nodes.count, sizeof(*path_sizes));
-	AUTO_STRING_TABLE words = { 0 };
 	AUTO_BUFFER path = { 0 };
 
 	for (uint32_t root = 0; root < comparison->nodes.count; root++) {
@@ -169,7 +163,7 @@ void diff_folded_export(FILE *stream, const struct comparison *comparison)
 				continue;
 			buffer_truncate(&path,
 					node->parent == NO_NODE ? 0 : path_sizes[node->parent]);
-			append_frame(&path, frame_name(comparison, node->label, &words));
+			append_frame(&path, frame_name(comparison, node->label));
 			path_sizes[walk.node] = path.size;
 			print_stack(stream, comparison, walk.node, &path);
 		}

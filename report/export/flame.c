@@ -57,13 +57,6 @@ struct area {
 	int top, height;
 };
 
-const char *unnamed_frame_name(const char *library, struct string_table *words)
-{
-	AUTO_FREE char *name = library[0] == '[' ? xstrdup(library) : xasprintf("[%s]", library);
-
-	return string_table_get(words, string_table_intern(words, name));
-}
-
 struct flame_colour flame_blend(struct flame_colour from, struct flame_colour to, double part)
 {
 	return (struct flame_colour){ lround(from.red + (to.red - from.red) * part),

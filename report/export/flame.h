@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
-#include "base/string_table.h"
 #include "report/query/call_tree.h"
 
 struct flame_colour {
@@ -43,10 +42,6 @@ struct flame_page {
 };
 
 #define FLAME_GREY ((struct flame_colour){ 208, 211, 216 })
-#define FLAME_CUT_NAME "[callers cut]"
-
-/* "[libfoo.so]", for all of a library's code that has no name. It is kept in `words`. */
-const char *unnamed_frame_name(const char *library, struct string_table *words);
 
 /* `part` of the way from one colour to the other. */
 struct flame_colour flame_blend(struct flame_colour from, struct flame_colour to, double part);

@@ -1,3 +1,4 @@
+/* Writes folded stacks: one line for each distinct stack, with its number of samples. */
 #include "report/export/folded.h"
 
 #include "base/string_table.h"
@@ -12,11 +13,9 @@ struct folder {
 };
 
 /* A semicolon inside a name would split its frame in two. */
-static uint32_t intern_word(struct folder *folder, const char *before, const char *name,
-			    const char *after)
+static uint32_t intern_word(struct folder *folder, const char *name, const char *after)
 {
 	buffer_truncate(&folder->scratch, 0);
-	buffer_append_string(&folder->scratch, before);
 	text_append_printable(&folder->scratch, name);
 	buffer_append_string(&folder->scratch, after);
 	for (size_t i = 0; i < folder->scratch.size; i++)
@@ -29,21 +28,18 @@ static uint32_t group_by_comm(void *context, const struct sample *sample)
 {
 	struct folder *folder = context;
 
-	return intern_word(folder, "", tasks_thread(folder->profile->tasks, sample->thread)->comm,
-			   "");
+	return intern_word(folder, tasks_thread(folder->profile->tasks, sample->thread)->comm, "");
 }
 
 static uint32_t label_function(struct folder *folder, uint32_t number)
 {
 	const struct function *function = names_function(folder->names, number);
-	const char *library = image_short_name(function->image);
-	const char *mark = function->is_kernel ? "_[k]" : "";
+	const char *name = names_display(folder->names, number);
+	/* Readers of this format know a library by the brackets around the whole frame. */
+	bool is_open = !function->linked_name && name[0] == '[' && !text_ends_with(name, "]");
+	AUTO_FREE char *closed = is_open ? xasprintf("[%s]", name) : NULL;
 
-	if (function->linked_name)
-		return intern_word(folder, "", names_display(folder->names, number), mark);
-	if (library[0] == '[' && text_ends_with(library, "]"))
-		return intern_word(folder, "", library, mark);
-	return intern_word(folder, "[", library, function->is_kernel ? "]_[k]" : "]");
+	return intern_word(folder, closed ?: name, function->is_kernel ? "_[k]" : "");
 }
 
 static void label_frame(void *context, uint32_t frame, label_list *labels)

@@ -1,3 +1,4 @@
+/* Names and colours the boxes of one recording's flame graph. */
 #include "report/export/svg.h"
 
 #include <zlib.h>
@@ -34,7 +35,7 @@ static const struct {
 	[BOX_THREAD] = { "thread", { 190, 186, 226 }, { 206, 200, 234 } },
 };
 
-/* What a label stands for. A library's addresses with no name share one. */
+/* What a label stands for. */
 struct box_code {
 	uint32_t function;
 	bool is_guessed;
@@ -48,7 +49,7 @@ struct graph {
 	struct call_tree tree;
 	VECTOR(struct box_code) codes;
 	struct hash_map code_numbers;
-	struct string_table words; /* threads' names, and then those of unnamed code */
+	struct string_table words; /* threads' names */
 };
 
 static uint32_t group_by_comm(void *context, const struct sample *sample)
@@ -68,9 +69,11 @@ static void label_frame(void *context, uint32_t frame, label_list *labels)
 	for (size_t i = 0; i < locations.count; i++) {
 		uint32_t number = names_location(graph->names, locations.items[i])->function;
 		const struct function *function = names_function(graph->names, number);
+		/* Unnamed code has one colour, so the kernel's needs no box of its own. */
 		struct hash_entry *entry = hash_map_get(
-			&graph->code_numbers, function->linked_name ? (uint64_t)number + 1 : 0,
-			(uint64_t)image_index(function->image) << 1 | is_guessed);
+			&graph->code_numbers, function->linked_name ? number : function->offset,
+			(uint64_t)image_index(function->image) << 2 | !function->linked_name << 1 |
+				is_guessed);
 
 		if (!entry->number) {
 			vector_push(&graph->codes, (struct box_code){ number, is_guessed });
@@ -91,13 +94,8 @@ static const char *name_node(void *context, uint32_t number)
 	if (node->parent == NO_NODE)
 		return string_table_get(&graph->words, node->label);
 	if (node->label == CUT_LABEL)
-		return FLAME_CUT_NAME;
-	uint32_t function = graph->codes.items[node->label].function;
-	const char *library = image_short_name(names_function(graph->names, function)->image);
-
-	if (names_function(graph->names, function)->linked_name)
-		return names_display(graph->names, function);
-	return unnamed_frame_name(library, &graph->words);
+		return CALLERS_CUT_NAME;
+	return names_display(graph->names, graph->codes.items[node->label].function);
 }
 
 static enum box_kind kind_of(const struct function *function)

@@ -1,3 +1,4 @@
+/* Interns the functions and source locations that frames stand for. */
 #include "report/profile/names.h"
 
 #include "base/hash_map.h"
@@ -73,7 +74,9 @@ uint32_t names_function_of(struct names *names, uint32_t frame_number)
 	const struct frame *frame = &names->profile->table.frames.items[frame_number];
 	struct named_frame *named = &names->frames.items[frame_number];
 	const struct symbol *symbol = NULL;
-	uint64_t image_vaddr, offset = frame_shown_offset(frame);
+	uint64_t image_vaddr;
+	uint64_t offset =
+		names->options.unnamed == UNNAMED_BY_LIBRARY ? 0 : frame_shown_offset(frame);
 
 	if (named->function_plus_one)
 		return named->function_plus_one - 1;
@@ -167,14 +170,11 @@ const struct location *names_location(const struct names *names, uint32_t locati
 	return &names->locations.items[location];
 }
 
-/* A stripped program has tens of thousands of these, and printf would show. */
-static const char *address_text(struct names *names, uint64_t offset)
+static const char *unnamed_label(struct names *names, const struct function *function)
 {
-	char *text = arena_strdup(&names->storage, "0x0000000000000000");
-
-	for (char *digit = text + strlen(text); offset; offset >>= 4)
-		*--digit = "0123456789abcdef"[offset & 15];
-	return text;
+	return names->options.unnamed == UNNAMED_BY_LIBRARY
+		       ? unnamed_library_label(&names->storage, image_short_name(function->image))
+		       : unnamed_address_label(&names->storage, function->offset);
 }
 
 const char *names_display(struct names *names, uint32_t function)
@@ -185,7 +185,7 @@ const char *names_display(struct names *names, uint32_t function)
 	if (known->display_name)
 		return known->display_name;
 	if (!linked_name)
-		return known->display_name = address_text(names, known->function.offset);
+		return known->display_name = unnamed_label(names, &known->function);
 	if (names->options.keep_mangled)
 		return known->display_name = linked_name;
 	/* Each recording reads as it does in the tool that made it. */
@@ -197,6 +197,8 @@ const char *names_display(struct names *names, uint32_t function)
 
 void names_destroy(struct names *names)
 {
+	if (!names)
+		return;
 	vector_release(&names->frames);
 	vector_release(&names->functions);
 	vector_release(&names->locations);

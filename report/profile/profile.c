@@ -47,8 +47,7 @@ void profile_destroy(struct profile *profile)
 {
 	if (!profile)
 		return;
-	if (profile->tasks)
-		tasks_destroy(profile->tasks);
+	tasks_destroy(profile->tasks);
 	if (profile->images)
 		image_set_destroy(profile->images);
 	recording_destroy(profile->recording);

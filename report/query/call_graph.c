@@ -1,3 +1,4 @@
+/* Expands one row's call graph, along the branches that pass the threshold. */
 #include "report/query/call_graph.h"
 
 #include "base/hash_map.h"

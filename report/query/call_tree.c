@@ -1,3 +1,4 @@
+/* Grows call trees: a node at a time, a stack at a time, or from a whole selection. */
 #include "report/query/call_tree.h"
 
 /* Most nodes have a child or two, and are found quicker along their list than through a hash. */
@@ -11,14 +12,16 @@ struct grouped_sample {
 	uint32_t group, sample;
 };
 
-struct builder {
-	const struct profile *profile;
+/* Where a stack was last placed. */
+struct placed_stack {
+	uint32_t top_plus_one, node;
+};
+
+struct stack_placer {
+	const struct stack *stacks;
 	const struct call_tree_labeller *labeller;
-	struct call_tree tree;
-	struct hash_index children; /* of the nodes that have more than are listed */
-	uint32_t root;
-	/* For each stack, its node plus one. Nodes before the root belong to earlier groups. */
-	uint32_t *stack_nodes;
+	struct call_tree_grower *grower;
+	struct placed_stack *placed;
 	struct label_span *frame_labels;
 	label_list labels;
 	VECTOR(uint32_t) path;
@@ -35,9 +38,14 @@ static uint32_t add_node(struct call_tree *tree, uint32_t parent, uint32_t label
 	return node;
 }
 
-static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t label)
+uint32_t call_tree_add_root(struct call_tree_grower *grower, uint32_t label)
 {
-	struct call_tree *tree = &builder->tree;
+	return add_node(&grower->tree, NO_NODE, label);
+}
+
+uint32_t call_tree_child(struct call_tree_grower *grower, uint32_t parent, uint32_t label)
+{
+	struct call_tree *tree = &grower->tree;
 	uint32_t last_listed = NO_NODE, node = tree->nodes.items[parent].first_child;
 	size_t listed = 0;
 
@@ -49,7 +57,7 @@ static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t la
 	}
 	if (listed == MAX_LISTED_CHILDREN) {
 		struct hash_probe probe =
-			hash_index_probe(&builder->children, hash_pair(parent, label));
+			hash_index_probe(&grower->children, hash_pair(parent, label));
 
 		while (hash_probe_next(&probe, &node))
 			if (tree->nodes.items[node].parent == parent &&
@@ -64,45 +72,81 @@ static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t la
 	return *link = node;
 }
 
-static uint32_t descend(struct builder *builder, uint32_t node, uint32_t frame)
+struct call_tree call_tree_finish(struct call_tree_grower *grower)
 {
-	struct label_span *span = &builder->frame_labels[frame];
+	struct call_node *nodes = grower->tree.nodes.items;
+
+	for (size_t i = grower->tree.nodes.count; i--;)
+		if (nodes[i].parent != NO_NODE)
+			weight_add(&nodes[nodes[i].parent].total, nodes[i].total);
+	hash_index_release(&grower->children);
+	return grower->tree;
+}
+
+struct stack_placer *stack_placer_create(const struct profile *profile,
+					 const struct call_tree_labeller *labeller,
+					 struct call_tree_grower *grower)
+{
+	struct stack_placer placer = {
+		.stacks = profile->table.stacks.items,
+		.labeller = labeller,
+		.grower = grower,
+		.placed = xcalloc(profile->table.stacks.count, sizeof(struct placed_stack)),
+		.frame_labels = xcalloc(profile->table.frames.count, sizeof(struct label_span)),
+	};
+
+	return xmemdup(&placer, sizeof(placer));
+}
+
+static uint32_t descend(struct stack_placer *placer, uint32_t node, uint32_t frame)
+{
+	struct label_span *span = &placer->frame_labels[frame];
 
 	if (!span->count) {
-		span->first = builder->labels.count;
-		builder->labeller->label_frame(builder->labeller->context, frame, &builder->labels);
-		span->count = builder->labels.count - span->first;
+		span->first = placer->labels.count;
+		placer->labeller->label_frame(placer->labeller->context, frame, &placer->labels);
+		span->count = placer->labels.count - span->first;
 	}
 	for (uint32_t i = 0; i < span->count; i++)
-		node = find_child(builder, node, builder->labels.items[span->first + i]);
+		node = call_tree_child(placer->grower, node, placer->labels.items[span->first + i]);
 	return node;
 }
 
-static uint32_t find_node(struct builder *builder, uint32_t stack)
+uint32_t stack_placer_place(struct stack_placer *placer, uint32_t top, uint32_t stack)
 {
-	const struct stack *stacks = builder->profile->table.stacks.items;
-	uint32_t node = builder->root;
+	uint32_t node = top;
 
-	for (; !stack_is_root(stack) && builder->stack_nodes[stack] <= builder->root;
-	     stack = stacks[stack].parent)
-		vector_push(&builder->path, stack);
+	for (; !stack_is_root(stack) && placer->placed[stack].top_plus_one != top + 1;
+	     stack = placer->stacks[stack].parent)
+		vector_push(&placer->path, stack);
 	if (!stack_is_root(stack))
-		node = builder->stack_nodes[stack] - 1;
-	else if (stack != STACK_COMPLETE && builder->labeller->cut_label != NO_LABEL)
-		node = find_child(builder, node, builder->labeller->cut_label);
-	while (builder->path.count) {
-		stack = builder->path.items[--builder->path.count];
-		node = descend(builder, node, stacks[stack].frame);
-		builder->stack_nodes[stack] = node + 1;
+		node = placer->placed[stack].node;
+	else if (stack != STACK_COMPLETE && placer->labeller->cut_label != NO_LABEL)
+		node = call_tree_child(placer->grower, node, placer->labeller->cut_label);
+	while (placer->path.count) {
+		stack = placer->path.items[--placer->path.count];
+		node = descend(placer, node, placer->stacks[stack].frame);
+		placer->placed[stack] = (struct placed_stack){ top + 1, node };
 	}
 	return node;
+}
+
+void stack_placer_destroy(struct stack_placer *placer)
+{
+	if (!placer)
+		return;
+	free(placer->placed);
+	free(placer->frame_labels);
+	vector_release(&placer->labels);
+	vector_release(&placer->path);
+	free(placer);
 }
 
 /* A counting sort, which keeps each group's samples in their order. */
-static struct grouped_sample *group_samples(const struct builder *builder,
-					    const struct selection *selection)
+static struct grouped_sample *group_samples(const struct profile *profile,
+					    const struct selection *selection,
+					    const struct call_tree_labeller *labeller)
 {
-	const struct call_tree_labeller *labeller = builder->labeller;
 	size_t count = selection->samples.count, position = 0;
 	struct grouped_sample *sorted = xcalloc(count, sizeof(*sorted));
 	AUTO_FREE uint32_t *groups = xcalloc(count, sizeof(*groups));
@@ -110,8 +154,7 @@ static struct grouped_sample *group_samples(const struct builder *builder,
 
 	for (size_t i = 0; i < count; i++) {
 		groups[i] = labeller->group_of(
-			labeller->context,
-			&builder->profile->samples.items[selection->samples.items[i]]);
+			labeller->context, &profile->samples.items[selection->samples.items[i]]);
 		vector_extend_to(&starts, (size_t)groups[i] + 1);
 		starts.items[groups[i]]++;
 	}
@@ -128,33 +171,21 @@ static struct grouped_sample *group_samples(const struct builder *builder,
 struct call_tree call_tree_build(const struct profile *profile, const struct selection *selection,
 				 const struct call_tree_labeller *labeller)
 {
-	AUTO_FREE uint32_t *stack_nodes = xcalloc(profile->table.stacks.count, sizeof(uint32_t));
-	AUTO_FREE struct label_span *frame_labels =
-		xcalloc(profile->table.frames.count, sizeof(*frame_labels));
-	struct builder builder = { .profile = profile,
-				   .labeller = labeller,
-				   .stack_nodes = stack_nodes,
-				   .frame_labels = frame_labels };
-	AUTO_FREE struct grouped_sample *sorted = group_samples(&builder, selection);
+	struct call_tree_grower grower = { 0 };
+	AUTO(stack_placer) *placer = stack_placer_create(profile, labeller, &grower);
+	AUTO_FREE struct grouped_sample *sorted = group_samples(profile, selection, labeller);
+	uint32_t root = NO_NODE;
 
 	for (size_t i = 0; i < selection->samples.count; i++) {
 		const struct sample *sample = &profile->samples.items[sorted[i].sample];
 
 		if (!i || sorted[i].group != sorted[i - 1].group)
-			builder.root = add_node(&builder.tree, NO_NODE, sorted[i].group);
-		uint32_t node = find_node(&builder, sample->stack);
-		weight_add(&builder.tree.nodes.items[node].total, sample->weight);
-	}
-	for (size_t i = builder.tree.nodes.count; i--;) {
-		const struct call_node *node = &builder.tree.nodes.items[i];
+			root = call_tree_add_root(&grower, sorted[i].group);
+		uint32_t node = stack_placer_place(placer, root, sample->stack);
 
-		if (node->parent != NO_NODE)
-			weight_add(&builder.tree.nodes.items[node->parent].total, node->total);
+		weight_add(&grower.tree.nodes.items[node].total, sample->weight);
 	}
-	hash_index_release(&builder.children);
-	vector_release(&builder.labels);
-	vector_release(&builder.path);
-	return builder.tree;
+	return call_tree_finish(&grower);
 }
 
 struct weight call_tree_self(const struct call_tree *tree, uint32_t node)

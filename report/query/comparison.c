@@ -1,3 +1,4 @@
+/* Merges two recordings' stacks into one tree, and tallies each function on both sides. */
 #include "base/hash_map.h"
 #include "comparison_basis.h"
 #include "matcher.h"

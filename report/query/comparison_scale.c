@@ -1,3 +1,4 @@
+/* Chooses the factor that brings two recordings to the same duration or work. */
 #include "base/hash_map.h"
 #include "comparison_basis.h"
 

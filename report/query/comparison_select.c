@@ -1,3 +1,4 @@
+/* Chooses the event and the samples that two recordings can be compared by. */
 #include "base/log.h"
 #include "comparison_basis.h"
 

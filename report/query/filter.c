@@ -1,3 +1,4 @@
+/* Reads the user's filters, and selects the samples that pass them. */
 #include "report/query/filter.h"
 
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* Pairs the libraries and functions of two recordings by their stable names. */
 #include "matcher.h"
 
 #include "base/hash_map.h"
@@ -125,7 +126,7 @@ static struct family family_for(struct matcher *matcher, const struct member *me
 	bool is_whole = is_taken_whole(&matcher->libraries.items[member->library]);
 	bool is_unnamed = is_whole || !function->linked_name;
 	AUTO_FREE char *linked_name = is_unnamed ? NULL : stable_linked_name(function);
-	AUTO_FREE char *name = is_unnamed ? xstrdup(is_whole ? "[whole library]" : "[unnamed]")
+	AUTO_FREE char *name = is_unnamed ? xstrdup(is_whole ? "[whole library]" : UNNAMED_IN_ROW)
 					  : symbol_demangle(linked_name);
 
 	return (struct family){ .name = string_table_intern(&matcher->names, name),
@@ -200,11 +201,14 @@ static struct member *member_at(const struct matcher *matcher, uint32_t number)
 
 static uint32_t add_row(struct matcher *matcher, const struct family *family, const char *name)
 {
-	vector_push(&matcher->comparison->functions,
-		    (struct compared_function){
-			    .name = keep(matcher, name),
-			    .library = matcher->libraries.items[family->library].shown_name,
-			    .is_unnamed = family->is_unnamed });
+	const char *library = matcher->libraries.items[family->library].shown_name;
+	struct compared_function function = { .name = keep(matcher, name), .library = library };
+
+	function.frame_name =
+		family->is_unnamed
+			? unnamed_library_label(&matcher->comparison->strings.storage, library)
+			: function.name;
+	vector_push(&matcher->comparison->functions, function);
 	return matcher->comparison->functions.count - 1;
 }
 
@@ -325,6 +329,8 @@ uint32_t matcher_find(const struct matcher *matcher, enum side side, uint32_t fu
 
 void matcher_destroy(struct matcher *matcher)
 {
+	if (!matcher)
+		return;
 	string_table_release(&matcher->library_names);
 	string_table_release(&matcher->names);
 	hash_map_release(&matcher->image_libraries);

@@ -1,3 +1,4 @@
+/* Finds what an event measures, and prints amounts of it. */
 #include "report/query/measure.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* The statistics that tell a change from sampling noise. */
 #include "report/query/noise.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Adds up samples into the rows of an overhead table, with or without their callers. */
 #include "report/query/overhead.h"
 
 #include "base/hash_map.h"

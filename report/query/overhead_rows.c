@@ -1,3 +1,4 @@
+/* Spells an overhead table's cells, and sorts its rows. */
 #include "overhead_rows.h"
 
 #include "base/sort.h"

@@ -1,3 +1,4 @@
+/* Removes from a name the parts that change from one build or run to the next. */
 #include "report/query/stable_names.h"
 
 #include "base/text.h"

@@ -1,3 +1,4 @@
+/* Counts the samples that lack names or callers, and finds the image at fault. */
 #include "report/query/trust.h"
 
 #include "base/hash_map.h"

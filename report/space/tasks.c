@@ -210,6 +210,8 @@ const struct thread *tasks_thread(const struct tasks *tasks, uint32_t thread)
 
 void tasks_destroy(struct tasks *tasks)
 {
+	if (!tasks)
+		return;
 	vector_for_each (entry, &tasks->by_tid.entries)
 		address_space_destroy(((struct task *)entry->pointer)->space);
 	address_space_destroy(tasks->kernel_space);

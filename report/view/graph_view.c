@@ -16,7 +16,7 @@ struct printer {
 static void append_label(struct buffer *text, const struct overhead *overhead, uint32_t label)
 {
 	if (label == OVERHEAD_CUT_LABEL) {
-		buffer_append_string(text, "[callers cut]");
+		buffer_append_string(text, CALLERS_CUT_NAME);
 		return;
 	}
 	const struct location *location =

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "report/profile/profile.h"
+#include "report/profile/unnamed.h"
 
 struct function {
 	struct image *image;
 	const char *linked_name;     /* NULL for an address with no name */
 	const struct symbol *symbol; /* NULL for that too, and for an inlined function */
-	uint64_t offset;	     /* of an address with no name */
+	uint64_t offset;	     /* of an address with no name; 0 for a whole library */
 	bool is_inlined, is_kernel;
 };
 
@@ -27,6 +28,7 @@ struct location_list {
 struct names_options {
 	bool inline_frames, lines;
 	bool keep_mangled;
+	enum unnamed_grouping unnamed;
 };
 
 struct names;
@@ -43,7 +45,7 @@ struct location_list names_locations_of(struct names *names, uint32_t frame);
 const struct function *names_function(const struct names *names, uint32_t function);
 const struct location *names_location(const struct names *names, uint32_t location);
 
-/* Demangled, or "0x…" for an address with no name. It lives as long as the names. */
+/* Demangled, or the label of unnamed code. It lives as long as the names. */
 const char *names_display(struct names *names, uint32_t function);
 
 void names_destroy(struct names *names);

@@ -5,6 +5,8 @@
 
 #define NO_NODE UINT32_MAX
 #define NO_LABEL UINT32_MAX
+/* What every view calls the node above stacks that lack callers. */
+#define CALLERS_CUT_NAME "[callers cut]"
 
 struct call_node {
 	uint32_t parent; /* NO_NODE in a root; otherwise lower than the node's own number */
@@ -29,6 +31,31 @@ struct call_tree_labeller {
 	void *context;
 };
 
+/* A tree while nodes are added to it. All zeros is an empty one. */
+struct call_tree_grower {
+	struct call_tree tree;
+	struct hash_index children;
+};
+
+uint32_t call_tree_add_root(struct call_tree_grower *grower, uint32_t label);
+/* Finds the child with this label, or adds it. */
+uint32_t call_tree_child(struct call_tree_grower *grower, uint32_t parent, uint32_t label);
+/* Adds the weight that each node was given to all of its callers, and hands over the tree. */
+struct call_tree call_tree_finish(struct call_tree_grower *grower);
+
+/* Adds stacks to a growing tree, for a caller that must know each sample's node. */
+struct stack_placer;
+
+/* The labeller's `group_of` is not used. The arguments must outlive the placer. */
+struct stack_placer *stack_placer_create(const struct profile *profile,
+					 const struct call_tree_labeller *labeller,
+					 struct call_tree_grower *grower);
+/* Hangs a stack below the node `top`, and returns the node of its leaf. */
+uint32_t stack_placer_place(struct stack_placer *placer, uint32_t top, uint32_t stack);
+void stack_placer_destroy(struct stack_placer *placer);
+DEFINE_AUTO(stack_placer)
+
+/* The whole tree of a selection, in one step. */
 struct call_tree call_tree_build(const struct profile *profile, const struct selection *selection,
 				 const struct call_tree_labeller *labeller);
 

@@ -28,8 +28,8 @@ struct compared_recording {
 
 struct compared_function {
 	const char *name, *library;
+	const char *frame_name; /* for a stack, where no library stands beside it */
 	struct tallies self, children;
-	bool is_unnamed;
 	bool is_wanted; /* by the filter */
 };
 

@@ -1,9 +1,12 @@
+/* Numbers the functions and processes that the page shows. */
 #include "functions.h"
+
+#include "report/query/call_tree.h"
 
 struct page_functions page_functions_create(struct names *names)
 {
 	static const char *const fixed[] = {
-		[PAGE_ALL] = "all", [PAGE_CUT] = "[callers cut]", [PAGE_FOLDED] = "[rare calls]"
+		[PAGE_ALL] = "all", [PAGE_CUT] = CALLERS_CUT_NAME, [PAGE_FOLDED] = "[rare calls]"
 	};
 	struct page_functions functions = { .names = names };
 
@@ -34,7 +37,7 @@ uint32_t page_functions_of_code(struct page_functions *functions, uint32_t numbe
 					  .is_kernel = code->is_kernel };
 
 	if (!code->linked_name)
-		return intern(functions, image_index(code->image), function);
+		return intern(functions, number, function);
 	function.kind = code->is_inlined ? PAGE_INLINED : PAGE_NAMED;
 	function.name = names_display(functions->names, number);
 	return intern(functions, number, function);

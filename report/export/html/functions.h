@@ -1,4 +1,4 @@
-/* What the page's frames are called. The unnamed code of one library is one function. */
+/* What the page's frames are called. */
 #pragma once
 
 #include "base/hash_map.h"

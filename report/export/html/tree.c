@@ -1,157 +1,112 @@
+/* Grows the page's call tree, and lays it out depth first, as the page reads it. */
 #include "tree.h"
 
-struct grower {
-	struct page_tree tree;
-	struct hash_index children;
-};
+#include "report/query/call_tree.h"
 
-static struct grower start_tree(void)
+static struct call_tree_grower start_tree(void)
 {
-	struct grower grower = { 0 };
+	struct call_tree_grower grower = { 0 };
 
-	vector_push(&grower.tree.nodes, (struct page_node){ .label = page_label(PAGE_ALL, false) });
+	call_tree_add_root(&grower, page_label(PAGE_ALL, false));
 	return grower;
 }
 
-static uint32_t child_of(struct grower *grower, uint32_t parent, uint32_t label)
+/* `tree` has the samples' nodes as they were grown, and gets all the rest. */
+static void lay_out(struct call_tree_grower *grower, struct page_tree *tree)
 {
-	struct hash_probe probe = hash_index_probe(&grower->children, hash_pair(parent, label));
-	uint32_t row;
-
-	while (hash_probe_next(&probe, &row)) {
-		const struct page_node *node = &grower->tree.nodes.items[row];
-
-		if (node->parent == parent && node->label == label)
-			return row;
-	}
-	hash_probe_insert(&probe, grower->tree.nodes.count);
-	vector_push(&grower->tree.nodes, (struct page_node){ .parent = parent, .label = label });
-	return grower->tree.nodes.count - 1;
-}
-
-/* Renumbers the nodes depth first. So far, they only follow their parents. */
-static struct page_tree finish_tree(struct grower *grower)
-{
-	struct page_tree tree = grower->tree;
-	size_t count = tree.nodes.count;
-
-	hash_index_release(&grower->children);
-	AUTO_FREE struct page_node *grown = tree.nodes.items;
+	AUTO_CALL_TREE finished = call_tree_finish(grower);
+	const struct call_node *grown = finished.nodes.items;
+	size_t count = finished.nodes.count;
 	AUTO_FREE uint32_t *places = xcalloc(count, sizeof(*places));
-	struct page_node *nodes = xcalloc(count, sizeof(*nodes));
+	AUTO_FREE uint32_t *descendants = xcalloc(count, sizeof(*descendants));
 
-	/* A grown node's `end` counts its descendants. */
 	for (size_t i = count - 1; i > 0; i--)
-		grown[grown[i].parent].end += grown[i].end + 1;
+		descendants[grown[i].parent] += descendants[i] + 1;
+	vector_extend_to(&tree->nodes, count);
+	struct page_node *nodes = tree->nodes.items;
+
+	tree->periods = xcalloc(count, sizeof(*tree->periods));
+	tree->periods[0] = grown[0].total.period;
 	nodes[0] = (struct page_node){ .label = grown[0].label, .end = 1 };
 	for (size_t i = 1; i < count; i++) {
 		uint32_t parent = places[grown[i].parent];
 
 		places[i] = nodes[parent].end;
-		nodes[parent].end += grown[i].end + 1;
+		nodes[parent].end += descendants[i] + 1;
 		nodes[places[i]] = (struct page_node){ parent, grown[i].label, places[i] + 1 };
+		tree->periods[places[i]] = grown[i].total.period;
 	}
-	vector_for_each (node, &tree.sample_nodes)
+	vector_for_each (node, &tree->sample_nodes)
 		*node = places[*node];
-	tree.nodes.items = nodes;
-	tree.nodes.capacity = count;
-	return tree;
 }
 
-struct placed_stack {
-	uint32_t process_node, node;
-};
-
-struct stack_placer {
-	struct grower grower;
+struct page_labeller {
 	const struct profile *profile;
 	struct page_functions *functions;
 	struct hash_map process_names;
-	struct placed_stack *placed; /* by stack, for the process that last had it */
-	VECTOR(uint32_t) location_functions, path;
-	bool has_stacks;
 };
 
-static uint32_t place_frame(struct stack_placer *placer, uint32_t node, uint32_t frame)
+static void label_frame(void *context, uint32_t frame, label_list *labels)
 {
-	struct names *names = placer->functions->names;
+	const struct page_labeller *labeller = context;
+	struct names *names = labeller->functions->names;
 	struct location_list locations = names_locations_of(names, frame);
-	bool is_guessed = placer->profile->table.frames.items[frame].flags & FRAME_GUESSED;
+	bool is_guessed = labeller->profile->table.frames.items[frame].flags & FRAME_GUESSED;
 
 	for (size_t i = 0; i < locations.count; i++) {
-		uint32_t location = locations.items[i];
+		uint32_t function = page_functions_of_code(
+			labeller->functions, names_location(names, locations.items[i])->function);
 
-		vector_extend_to(&placer->location_functions, (size_t)location + 1);
-		uint32_t *function = &placer->location_functions.items[location];
-		if (!*function)
-			*function = page_functions_of_code(
-				placer->functions, names_location(names, location)->function);
-		node = child_of(&placer->grower, node, page_label(*function, is_guessed));
+		vector_push(labels, page_label(function, is_guessed));
 	}
-	return node;
 }
 
-static uint32_t place_process(struct stack_placer *placer, const struct thread *thread)
+static uint32_t label_process(struct page_labeller *labeller, const struct sample *sample)
 {
+	const struct thread *thread = tasks_thread(labeller->profile->tasks, sample->thread);
 	const struct hash_entry *leader =
-		thread->pid == thread->tid ? NULL
-					   : hash_map_find(&placer->process_names, thread->pid, 0);
-	uint32_t function = page_functions_of_process(placer->functions,
-						      leader ? leader->pointer : thread->comm);
+		thread->pid == thread->tid
+			? NULL
+			: hash_map_find(&labeller->process_names, thread->pid, 0);
 
-	return child_of(&placer->grower, 0, page_label(function, false));
-}
-
-static uint32_t place_sample(struct stack_placer *placer, const struct sample *sample)
-{
-	const struct stack *stacks = placer->profile->table.stacks.items;
-	uint32_t process =
-		place_process(placer, tasks_thread(placer->profile->tasks, sample->thread));
-	uint32_t stack = sample->stack, node = process;
-
-	while (!stack_is_root(stack) && placer->placed[stack].process_node != process) {
-		vector_push(&placer->path, stack);
-		stack = stacks[stack].parent;
-	}
-	if (!stack_is_root(stack))
-		node = placer->placed[stack].node;
-	else if (stack != STACK_COMPLETE && placer->has_stacks)
-		node = child_of(&placer->grower, node, page_label(PAGE_CUT, false));
-	for (; placer->path.count; placer->path.count--) {
-		stack = *vector_last(&placer->path);
-		node = place_frame(placer, node, stacks[stack].frame);
-		placer->placed[stack] = (struct placed_stack){ process, node };
-	}
-	return node;
+	return page_label(page_functions_of_process(labeller->functions,
+						    leader ? leader->pointer : thread->comm),
+			  false);
 }
 
 static struct page_tree place_samples(const struct profile *profile,
 				      const struct selection *selection,
 				      struct page_functions *functions)
 {
-	struct stack_placer placer = {
-		.grower = start_tree(),
-		.profile = profile,
-		.functions = functions,
-		.placed = xcalloc(profile->table.stacks.count, sizeof(struct placed_stack)),
-		.has_stacks = profile_has_stacks(profile),
-	};
+	struct page_labeller page = { .profile = profile, .functions = functions };
+	struct call_tree_labeller labeller = { .label_frame = label_frame,
+					       .cut_label = profile_has_stacks(profile)
+								    ? page_label(PAGE_CUT, false)
+								    : NO_LABEL,
+					       .context = &page };
+	struct call_tree_grower grower = start_tree();
+	struct stack_placer *placer = stack_placer_create(profile, &labeller, &grower);
+	struct page_tree tree = { 0 };
 
 	for (uint32_t i = 0; i < tasks_thread_count(profile->tasks); i++) {
 		const struct thread *thread = tasks_thread(profile->tasks, i);
 
 		if (thread->pid == thread->tid)
-			hash_map_get(&placer.process_names, thread->pid, 0)->pointer =
+			hash_map_get(&page.process_names, thread->pid, 0)->pointer =
 				(void *)thread->comm;
 	}
-	vector_for_each (number, &selection->samples)
-		vector_push(&placer.grower.tree.sample_nodes,
-			    place_sample(&placer, &profile->samples.items[*number]));
-	hash_map_release(&placer.process_names);
-	free(placer.placed);
-	vector_release(&placer.location_functions);
-	vector_release(&placer.path);
-	return finish_tree(&placer.grower);
+	vector_for_each (number, &selection->samples) {
+		const struct sample *sample = &profile->samples.items[*number];
+		uint32_t process = call_tree_child(&grower, 0, label_process(&page, sample));
+		uint32_t node = stack_placer_place(placer, process, sample->stack);
+
+		weight_add(&grower.tree.nodes.items[node].total, sample->weight);
+		vector_push(&tree.sample_nodes, node);
+	}
+	stack_placer_destroy(placer);
+	hash_map_release(&page.process_names);
+	lay_out(&grower, &tree);
+	return tree;
 }
 
 /* A sample counts once for a function, however often that is on its stack. */
@@ -174,12 +129,6 @@ struct page_tree page_tree_build(const struct profile *profile, const struct sel
 {
 	struct page_tree tree = place_samples(profile, selection, functions);
 
-	tree.periods = xcalloc(tree.nodes.count, sizeof(*tree.periods));
-	for (size_t i = 0; i < tree.sample_nodes.count; i++)
-		tree.periods[tree.sample_nodes.items[i]] +=
-			profile->samples.items[selection->samples.items[i]].weight.period;
-	for (size_t node = tree.nodes.count - 1; node > 0; node--)
-		tree.periods[tree.nodes.items[node].parent] += tree.periods[node];
 	total_functions(&tree, functions);
 	return tree;
 }
@@ -200,7 +149,8 @@ struct page_tree page_tree_fold(const struct page_tree *tree,
 	/* For a node that goes, the place of its nearest caller that stays. */
 	AUTO_FREE uint32_t *places = xcalloc(tree->nodes.count, sizeof(*places));
 	AUTO_FREE bool *stays = xcalloc(tree->nodes.count, sizeof(*stays));
-	struct grower grower = start_tree();
+	struct call_tree_grower grower = start_tree();
+	struct page_tree folded = { 0 };
 
 	stays[0] = true;
 	for (size_t i = 1; i < tree->nodes.count; i++) {
@@ -208,20 +158,22 @@ struct page_tree page_tree_fold(const struct page_tree *tree,
 
 		stays[i] = stays[parent] && (tree->periods[i] >= min_period ||
 					     page_label_function(label) == PAGE_CUT);
-		places[i] = stays[i] ? child_of(&grower, places[parent], label) : places[parent];
+		places[i] =
+			stays[i] ? call_tree_child(&grower, places[parent], label) : places[parent];
 	}
 	vector_for_each (leaf, &tree->sample_nodes) {
 		uint32_t holder = holder_of(nodes, functions, *leaf), node = places[*leaf];
 		bool loses_callers = !stays[nodes[holder].parent];
 
 		if (loses_callers)
-			node = child_of(&grower, node, page_label(PAGE_FOLDED, false));
+			node = call_tree_child(&grower, node, page_label(PAGE_FOLDED, false));
 		if (!stays[holder])
-			node = child_of(&grower, node, nodes[holder].label);
-		grower.tree.folded_samples += loses_callers || (holder != *leaf && !stays[*leaf]);
-		vector_push(&grower.tree.sample_nodes, node);
+			node = call_tree_child(&grower, node, nodes[holder].label);
+		folded.folded_samples += loses_callers || (holder != *leaf && !stays[*leaf]);
+		vector_push(&folded.sample_nodes, node);
 	}
-	return finish_tree(&grower);
+	lay_out(&grower, &folded);
+	return folded;
 }
 
 void page_tree_release(struct page_tree *tree)

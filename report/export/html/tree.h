@@ -1,4 +1,4 @@
-/* The page's call tree. Unlike a call_tree, it knows each sample's node, so the page can filter. */
+/* A call_tree laid out for the page. It knows each sample's node, so that the page can filter. */
 #pragma once
 
 #include "functions.h"
@@ -23,7 +23,7 @@ struct page_tree page_tree_build(const struct profile *profile, const struct sel
 
 /*
  * A tree without the calls that weigh less than `min_period`. A sample keeps its heavy callers and
- * its own function, and PAGE_FOLDED stands for what was between them. The result has no periods.
+ * its own function, and PAGE_FOLDED stands for what was between them. Its periods are all 0.
  */
 struct page_tree page_tree_fold(const struct page_tree *tree,
 				const struct page_functions *functions, uint64_t min_period);
