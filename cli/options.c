@@ -132,6 +132,8 @@ static struct error *store(const struct option_spec *spec, bool is_negated, char
 		break;
 	case OPTION_CHOICE:
 		return options_choose(flag, text, spec->choices, spec->value);
+	case OPTION_PARSED:
+		return spec->parse(flag, text, spec->value);
 	case OPTION_REFUSED:
 	case OPTION_END: {
 		struct error *error = spec->letter

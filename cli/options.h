@@ -18,6 +18,7 @@ enum option_type {
 	OPTION_NUMBER,	 /* double, not negative */
 	OPTION_SECONDS,	 /* double above 0 */
 	OPTION_CHOICE,	 /* an enum: the index in `choices` */
+	OPTION_PARSED,	 /* whatever `parse` makes of the text */
 	OPTION_REFUSED,	 /* a flag of perf's that is not supported; `help` says what to use */
 };
 
@@ -29,6 +30,7 @@ struct option_spec {
 	const char *value_name;
 	const char *help;	    /* NULL hides the option, as for an alias */
 	const char *const *choices; /* NULL-terminated */
+	struct error *(*parse)(const char *flag, char *text, void *value);
 };
 
 #define OPTION(type_, letter_, name_, value_, value_name_, help_)                                  \

@@ -8,37 +8,44 @@ enum {
 	MAX_RING_PAGES = 1 << 18
 };
 
-static struct error *check_ids(const char *flag, const string_list *ids)
+struct error *record_options_read_ids(const char *flag, char *text, void *ids)
 {
 	uint64_t id;
 
-	vector_for_each (text, ids)
-		if (!text_to_u64(*text, 10, &id) || id == 0 || id > INT32_MAX)
-			return error_advise(error_usage("%s needs numbers, not '%s'", flag, *text),
+	for (const char *item; (item = strsep(&text, ","));) {
+		if (!*item)
+			continue;
+		if (!text_to_u64(item, 10, &id) || id == 0 || id > INT32_MAX)
+			return error_advise(error_usage("%s needs numbers, not '%s'", flag, item),
 					    "To choose processes by name, use --process NAME.");
+		vector_push((id_list *)ids, id);
+	}
 	return NULL;
 }
 
-static struct error *check_target(const struct session_options *session)
+struct error *record_options_read_rate(const char *flag, char *text, void *rate)
 {
-	bool has_ids = session->pids.count || session->tids.count;
+	uint64_t *hertz = rate;
 
-	if (session->whole_system + has_ids + (session->process_name != NULL) > 1)
-		return error_usage("choose only one of -a, -p (or -t) and --process");
-	if (session->process_name && !*session->process_name)
-		return error_usage("--process needs a name");
-	TRY(check_ids("--pid", &session->pids));
-	return check_ids("--tid", &session->tids);
+	if (strcmp(text, "max") == 0)
+		*hertz = REQUEST_MAX_RATE;
+	else if (!text_to_u64(text, 10, hertz) || !*hertz)
+		return error_usage("%s needs a whole number above 0, or max, not '%s'", flag, text);
+	return NULL;
 }
 
-static struct error *parse_frequency(const char *text, struct session_options *session)
+static struct error *check_request(const struct request *request)
 {
-	if (session->period)
+	bool has_ids = request->pids.count || request->tids.count;
+
+	if (request->whole_system + has_ids + (request->process_name != NULL) > 1)
+		return error_usage("choose only one of -a, -p (or -t) and --process");
+	if (request->process_name && !*request->process_name)
+		return error_usage("--process needs a name");
+	if (request->off_cpu && request->cpus)
+		return error_usage("--off-cpu needs every CPU, so it cannot go with --cpu");
+	if (request->frequency && request->period)
 		return error_usage("choose only one of -F and -c");
-	if (strcmp(text, "max") == 0)
-		session->frequency = SESSION_MAX_FREQUENCY;
-	else if (!text_to_u64(text, 10, &session->frequency) || !session->frequency)
-		return error_usage("--freq needs a whole number above 0, or max, not '%s'", text);
 	return NULL;
 }
 
@@ -47,6 +54,7 @@ static struct error *parse_call_graph(const char *text, struct session_options *
 	static const char *const methods[] = { "none", "auto", "fp", "dwarf", NULL };
 	AUTO_FREE char *method = xstrndup(text, strcspn(text, ","));
 	const char *size = strchr(text, ',');
+	uint64_t *stack_size = &session->request.stack_size;
 	unsigned int index;
 
 	TRY(options_choose("--call-graph", method, methods, &index));
@@ -55,17 +63,17 @@ static struct error *parse_call_graph(const char *text, struct session_options *
 		return NULL;
 	if (index != CALL_GRAPH_AUTO && index != CALL_GRAPH_DWARF)
 		return error_usage("--call-graph %s takes no size", method);
-	if (!text_to_u64(size + 1, 10, &session->stack_size) || !session->stack_size ||
-	    session->stack_size > MAX_STACK_SIZE)
+	if (!text_to_u64(size + 1, 10, stack_size) || !*stack_size || *stack_size > MAX_STACK_SIZE)
 		return error_usage("a stack copy has 1 to %d bytes, not '%s'", MAX_STACK_SIZE,
 				   size + 1);
-	session->stack_size = roundup(session->stack_size, 8);
+	*stack_size = roundup(*stack_size, 8);
 	return NULL;
 }
 
 /* Pages, or as perf allows, bytes with a unit. */
-static struct error *parse_ring_size(const char *text, uint64_t *pages)
+struct error *record_options_read_pages(const char *flag, char *text, void *value)
 {
+	uint64_t *pages = value;
 	static const char units[] = "BKMG";
 	AUTO_FREE char *digits = xstrndup(text, strspn(text, "0123456789"));
 	const char *suffix = text + strlen(digits);
@@ -76,8 +84,8 @@ static struct error *parse_ring_size(const char *text, uint64_t *pages)
 	if (is_valid && unit)
 		*pages = howmany(*pages << (10 * (unit - units)), ASSUMED_PAGE_SIZE);
 	if (!is_valid || !*pages || *pages > MAX_RING_PAGES)
-		return error_usage(
-			"--mmap-pages needs pages or a size such as 4M, up to 1G, not '%s'", text);
+		return error_usage("%s needs pages or a size such as 4M, up to 1G, not '%s'", flag,
+				   text);
 	return NULL;
 }
 
@@ -95,20 +103,13 @@ struct error *record_options_parse(const struct command *command, const struct o
 	session->command_line = options->typed_words;
 
 	TRY(options_parse(command, specs, argc, argv, &operands));
-	session->command = operands.count ? operands.words : NULL;
+	session->request.command = operands.count ? operands.words : NULL;
 	session->uses_sudo = options->device.sudo && *options->device.sudo;
-	options->device.app = session->process_name;
-	TRY(check_target(session));
-	if (session->records_off_cpu && session->cpus)
-		return error_usage("--off-cpu needs every CPU, so it cannot go with --cpu");
-	if (options->frequency)
-		TRY(parse_frequency(options->frequency, session));
-	if (options->wants_call_graph || session->records_off_cpu)
+	options->device.app = session->request.process_name;
+	TRY(check_request(&session->request));
+	if (options->wants_call_graph || session->request.off_cpu)
 		session->call_graph = CALL_GRAPH_AUTO;
-	if (options->call_graph)
-		TRY(parse_call_graph(options->call_graph, session));
-	return options->ring_size ? parse_ring_size(options->ring_size, &session->ring_pages)
-				  : NULL;
+	return options->call_graph ? parse_call_graph(options->call_graph, session) : NULL;
 }
 
 void record_options_release(struct record_options *options)
@@ -116,7 +117,5 @@ void record_options_release(struct record_options *options)
 	for (char **word = options->typed_words; word && *word; word++)
 		free(*word);
 	free(options->typed_words);
-	vector_release(&options->session.pids);
-	vector_release(&options->session.tids);
-	vector_release(&options->session.events);
+	request_release(&options->session.request);
 }

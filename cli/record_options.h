@@ -8,39 +8,43 @@
 struct record_options {
 	struct device_options device;
 	struct session_options session;
-	const char *frequency, *call_graph, *ring_size;
+	const char *call_graph;
 	bool wants_call_graph;
 	char **typed_words;
 };
 
-/* `options` points to a struct record_options. */
-#define RECORD_OPTIONS(options)                                                                    \
-	DEVICE_OPTIONS(&(options)->device),                                                        \
-		OPTION(FLAG, 'a', "all-cpus", &(options)->session.whole_system, NULL,              \
-		       "the whole system (the default without a command)"),                        \
-		OPTION(COMMAS, 'p', "pid", &(options)->session.pids, "PID,...",                    \
-		       "these processes"),                                                         \
-		OPTION(COMMAS, 't', "tid", &(options)->session.tids, "TID,...", "these threads"),  \
-		OPTION(STRING, 0, "process", &(options)->session.process_name, "NAME",             \
-		       "every process with this name"),                                            \
-		OPTION(STRING, 'C', "cpu", &(options)->session.cpus, "LIST",                       \
-		       "only these CPUs, such as 0,2-3"),                                          \
-		OPTION(REPEATED, 'e', "event", &(options)->session.events, "EVENT,...",            \
-		       "what to sample (default: cycles, else cpu-clock)"),                        \
-		OPTION(STRING, 'F', "freq", &(options)->frequency, "HZ|max",                       \
-		       "samples a second (default: 999; 199 on emulated boards)"),                 \
-		OPTION(COUNT, 'c', "count", &(options)->session.period, "N",                       \
-		       "sample every Nth event instead"),                                          \
-		OPTION(FLAG, 'g', "call-graphs", &(options)->wants_call_graph, NULL,               \
-		       "the same as --call-graph auto"),                                           \
-		OPTION(STRING, 0, "call-graph", &(options)->call_graph, "auto|fp|dwarf[,BYTES]",   \
-		       "how to record callers"),                                                   \
-		OPTION(STRING, 'm', "mmap-pages", &(options)->ring_size, "PAGES",                  \
-		       "the size of each CPU's ring buffer"),                                      \
-		OPTION(SECONDS, 0, "duration", &(options)->session.duration_seconds, "SECONDS",    \
-		       "stop after this long")
+struct error *record_options_read_ids(const char *flag, char *text, void *ids);
+struct error *record_options_read_rate(const char *flag, char *text, void *rate);
+struct error *record_options_read_pages(const char *flag, char *text, void *value);
 
-/* Parses with `specs`, which hold RECORD_OPTIONS(options), takes the command, and checks it all. */
+/* How each TYPE of perfdata/wire/request.h is read from the command line. */
+#define READ_AS_FLAG .type = OPTION_FLAG
+#define READ_AS_COUNT .type = OPTION_COUNT
+#define READ_AS_SECONDS .type = OPTION_SECONDS
+#define READ_AS_TEXT .type = OPTION_STRING
+#define READ_AS_TEXTS .type = OPTION_REPEATED
+#define READ_AS_IDS .type = OPTION_PARSED, .parse = record_options_read_ids
+#define READ_AS_RATE .type = OPTION_PARSED, .parse = record_options_read_rate
+#define READ_AS_PAGES .type = OPTION_PARSED, .parse = record_options_read_pages
+
+/* Makes a row of those lists an option. These macros fill a variable called `recording`. */
+#define REQUEST_OPTION(type_, member, key, letter_, name_, value_name_, help_)                     \
+	{ READ_AS_##type_,                                                                         \
+	  .letter = (letter_),                                                                     \
+	  .name = (name_),                                                                         \
+	  .value = &recording.session.request.member,                                              \
+	  .value_name = (value_name_),                                                             \
+	  .help = (help_) },
+
+#define RECORD_OPTIONS                                                                             \
+	DEVICE_OPTIONS(&recording.device),                                                         \
+		SAMPLING_OPTIONS(REQUEST_OPTION)                                                   \
+			OPTION(FLAG, 'g', "call-graphs", &recording.wants_call_graph, NULL,        \
+			       "the same as --call-graph auto"),                                   \
+		OPTION(STRING, 0, "call-graph", &recording.call_graph, "auto|fp|dwarf[,BYTES]",    \
+		       "how to record callers")
+
+/* Parses with `specs`, which hold RECORD_OPTIONS, takes the command, and checks it all. */
 MUST_CHECK struct error *record_options_parse(const struct command *command,
 					      const struct option_spec *specs, int argc,
 					      char **argv, struct record_options *options);

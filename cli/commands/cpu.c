@@ -10,18 +10,20 @@ static struct error *run_cpu(const struct command *command, int argc, char **arg
 	AUTO(device) *device = NULL;
 	const struct option_spec specs[] = {
 		DEVICE_OPTIONS(&device_options),
-		OPTION(SECONDS, 0, "duration", &options.duration_seconds, "SECONDS",
+		OPTION(SECONDS, 0, "duration", &options.request.duration_seconds, "SECONDS",
 		       "one table over this long, instead of one each second"),
-		OPTION(FLAG, 0, "threads", &options.per_thread, NULL, "a row for each thread"),
+		OPTION(FLAG, 0, "threads", &options.request.per_thread, NULL,
+		       "a row for each thread"),
 		FORMAT_OPTION(&format),
 		END_OF_OPTIONS,
 	};
 
 	TRY(options_parse(command, specs, argc, argv, &operands));
-	options.command = operands.count ? operands.words : NULL;
+	options.request.command = operands.count ? operands.words : NULL;
 	options.uses_sudo = device_options.sudo && *device_options.sudo;
-	if (format != TABLE_TEXT && options.duration_seconds == 0 && !options.command)
-		options.duration_seconds = 1;
+	if (format != TABLE_TEXT && options.request.duration_seconds == 0 &&
+	    !options.request.command)
+		options.request.duration_seconds = 1;
 	TRY(device_open(&device_options, &device));
 	return cpu_table_run(device, &options, format);
 }

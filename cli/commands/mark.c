@@ -14,7 +14,7 @@ static struct error *run_mark(const struct command *command, int argc, char **ar
 	if (text.count != 1)
 		return error_advise(error_usage("mark needs one text"), "For example: %s",
 				    command->example);
-	options.marker = text.words[0];
+	options.request.marker = text.words[0];
 	TRY(device_open(&device_options, &device));
 	TRY(session_start(device, &options, (struct session_sink){ 0 }, &session));
 	return session_run(session);

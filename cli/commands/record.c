@@ -22,25 +22,20 @@ static struct error *run(const struct command *command, int argc, char **argv)
 	enum {
 		MAX_ZSTD_LEVEL = 22
 	};
-	AUTO_RECORD_OPTIONS options = { .session.records_switches = true };
+	AUTO_RECORD_OPTIONS recording = { .session.request.switches = true };
 	const char *path = "perf.data", *level_text = NULL;
 	bool falls_back = false, compresses = false, is_implied = false;
 	const struct option_spec specs[] = {
-		RECORD_OPTIONS(&options),
+		RECORD_OPTIONS,
+		RECORD_ONLY_OPTIONS(REQUEST_OPTION) /* Each row ends in its own comma. */
 		OPTION(STRING, 'o', "output", &path, "FILE",
 		       "where to write (default: perf.data; - is standard output)"),
-		OPTION(FLAG, 0, "off-cpu", &options.session.records_off_cpu, NULL,
-		       "also record where threads wait, and for how long (implies -g)"),
-		OPTION(FLAG, 0, "switch-events", &options.session.records_switches, NULL,
-		       "record context switches (default; --no-switch-events does not)"),
 		OPTION(FLAG, 0, "or-cpu", &falls_back, NULL,
 		       "without perf events, show CPU use instead and exit with 3"),
 		OPTION(FLAG, 'z', "compress", &compresses, NULL, "compress with zstd"),
 		OPTION(STRING, 0, "compression-level", &level_text, "1-22",
 		       "the same, at this level"),
-		OPTION(FLAG, 'i', "no-inherit", &options.session.no_inherit, NULL,
-		       "leave out threads and children that start later"),
-		OPTION(FLAG, 'q', "quiet", &options.session.is_quiet, NULL,
+		OPTION(FLAG, 'q', "quiet", &recording.session.is_quiet, NULL,
 		       "print only warnings and errors"),
 		/* perf's flags for what is always so here. */
 		OPTION(FLAG, 'T', "timestamp", &is_implied, NULL, NULL),
@@ -72,16 +67,17 @@ static struct error *run(const struct command *command, int argc, char **argv)
 		REFUSED_OPTION(0, "kcore", NULL), END_OF_OPTIONS
 	};
 
-	TRY(record_options_parse(command, specs, argc, argv, &options));
+	TRY(record_options_parse(command, specs, argc, argv, &recording));
 	uint64_t level = compresses;
 
 	if (level_text &&
 	    (!text_to_u64(level_text, 10, &level) || !level || level > MAX_ZSTD_LEVEL))
 		return error_usage("--compression-level needs 1 to %d, not '%s'", MAX_ZSTD_LEVEL,
 				   level_text);
-	struct error *error = record_to_file(&options.device, &options.session, path, (int)level);
+	struct error *error =
+		record_to_file(&recording.device, &recording.session, path, (int)level);
 
-	return falls_back ? show_cpu_instead(error, &options) : error;
+	return falls_back ? show_cpu_instead(error, &recording) : error;
 }
 
 const struct command record_command = {

@@ -32,7 +32,7 @@ static struct error *run_top(const struct command *command, int argc, char **arg
 		.delay_seconds = 1,
 	};
 	const struct option_spec specs[] = {
-		RECORD_OPTIONS(&recording),
+		RECORD_OPTIONS,
 		SYMBOL_OPTIONS(&table.loading.sources),
 		SORT_OPTION(&sort_words),
 		OPTION(SECONDS, 'd', "delay", &table.delay_seconds, "SECONDS",

@@ -126,6 +126,13 @@ struct marker_event {
 /* What `record --off-cpu` calls the context-switches event that it adds. */
 #define OFF_CPU_EVENT_NAME "off-cpu"
 
+/* A note of a kind that a later perfrig added. It is kept so that `merge` can pass it on. */
+struct unknown_note {
+	uint16_t kind;
+	struct bytes body;
+};
+
+/* The order means nothing: event_timing says how each kind is placed in a recording. */
 enum event_kind {
 	EVENT_SAMPLE,
 	EVENT_MMAP,
@@ -134,16 +141,56 @@ enum event_kind {
 	EVENT_EXIT,
 	EVENT_SWITCH,
 	EVENT_KSYMBOL,
-	/* These have no time or task. They come as early as the file allows. */
 	EVENT_IDENTITY,
 	EVENT_SYMBOLS,
 	EVENT_CONTENTS,
-	/* These have a time, but come outside the time order. */
 	EVENT_MARKER,
 	EVENT_WAKEUP, /* The event's tid is the thread that was woken. */
 	EVENT_PRIORITY,
-	EVENT_SPAN, /* The recording still ran at this time. */
+	EVENT_SPAN,	    /* The recording still ran at this time. */
+	EVENT_UNKNOWN_NOTE, /* New kinds go above this one. */
 };
+
+#define EVENT_KIND_COUNT (EVENT_UNKNOWN_NOTE + 1)
+
+enum event_timing {
+	TIMING_IN_ORDER,     /* The reader gives these in the order of their times. */
+	TIMING_OUT_OF_ORDER, /* a note with a time and a task, given when the reader meets it */
+	TIMING_NONE,	     /* a note that holds for all that follows it */
+};
+
+/* There is no default, so that the compiler asks about each new kind. */
+static inline enum event_timing event_timing(enum event_kind kind)
+{
+	switch (kind) {
+	case EVENT_SAMPLE:
+	case EVENT_MMAP:
+	case EVENT_COMM:
+	case EVENT_FORK:
+	case EVENT_EXIT:
+	case EVENT_SWITCH:
+	case EVENT_KSYMBOL:
+		return TIMING_IN_ORDER;
+	case EVENT_MARKER:
+	case EVENT_WAKEUP:
+	case EVENT_PRIORITY:
+	case EVENT_SPAN:
+		return TIMING_OUT_OF_ORDER;
+	case EVENT_IDENTITY:
+	case EVENT_SYMBOLS:
+	case EVENT_CONTENTS:
+	case EVENT_UNKNOWN_NOTE:
+		break;
+	}
+	return TIMING_NONE;
+}
+
+/* Whether an event says something of its thread's life: that it began, ran, waited or ended. */
+static inline bool event_is_thread_activity(enum event_kind kind)
+{
+	return kind == EVENT_SAMPLE || kind == EVENT_COMM || kind == EVENT_FORK ||
+	       kind == EVENT_EXIT || kind == EVENT_SWITCH;
+}
 
 struct event {
 	enum event_kind kind;
@@ -162,6 +209,7 @@ struct event {
 		struct symbols_event symbols;
 		struct contents_event contents;
 		struct marker_event marker;
+		struct unknown_note unknown_note;
 		int32_t priority; /* the kernel's: 0-99 is real time, and 120 is nice 0 */
 	};
 };

@@ -1,10 +1,10 @@
+/* Holds the newest parts of a stream, and boils each older one down to what is still needed. */
 #include "perfdata/backlog/backlog.h"
 
 #include "base/text.h"
-#include "perfdata/wire/notes_layout.h"
+#include "perfdata/read/notes.h"
 #include "task_history.h"
 
-#define NOTE_HEADING_SIZE 4
 #define JIT_MAP_PREFIX "/tmp/perf-"
 
 struct backlog {
@@ -38,21 +38,13 @@ static bool take_note(struct cursor *notes, struct note *note)
 	return !notes->failed;
 }
 
-/* Events with a time, and counts of those that were lost, go with the samples around them. */
-static bool is_lasting(struct note note)
-{
-	if (note.kind == NOTE_KIND_NUMBER_FACT)
-		return cursor_u32(&note.body) < FACT_LOST_MARKERS;
-	return note.kind != NOTE_KIND_PADDING && note.kind < NOTE_KIND_MARKER;
-}
-
 static void keep_notes(struct backlog *backlog, const struct record *record)
 {
 	struct cursor notes = record_body(record, false);
 
 	cursor_skip(&notes, NOTES_HEADER_SIZE);
 	for (struct note note; take_note(&notes, &note);)
-		if (is_lasting(note))
+		if (note_is_lasting(note.kind, note.body))
 			buffer_append(&backlog->notes, note.whole.data, note.whole.size);
 }
 
@@ -180,6 +172,8 @@ void backlog_put_head(const struct backlog *backlog, struct buffer *recording)
 
 void backlog_destroy(struct backlog *backlog)
 {
+	if (!backlog)
+		return;
 	vector_for_each (part, &backlog->parts)
 		buffer_release(&part->records);
 	vector_release(&backlog->parts);

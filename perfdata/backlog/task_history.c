@@ -1,3 +1,4 @@
+/* Prunes task records by walking back in time from the tasks that are still alive. */
 #include "task_history.h"
 
 /* Rings are drained in turn, so records this close to the newest may have older ones to come. */

@@ -1,3 +1,4 @@
+/* The second reading of `merge`: converts each input's events by the plan, earliest first. */
 #include "perfdata/merge/merge.h"
 
 #include <sys/stat.h>
@@ -39,7 +40,7 @@ struct merger {
 
 static bool is_in_time_order(const struct event *event)
 {
-	return event->kind <= EVENT_KSYMBOL;
+	return event_timing(event->kind) == TIMING_IN_ORDER;
 }
 
 static void put(struct merger *merger, const struct event *event)
@@ -226,6 +227,9 @@ static bool convert_details(struct merger *merger, struct feed *feed, struct eve
 		return convert_contents(merger, feed, &event->contents);
 	case EVENT_MARKER:
 		return keeps_marker(merger, feed, event);
+	case EVENT_UNKNOWN_NOTE:
+		/* It may hold times or ids, and there is no telling where. */
+		return !feed->input->boot && !feed->input->shift_ns;
 	default:
 		return true;
 	}

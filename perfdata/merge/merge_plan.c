@@ -1,7 +1,9 @@
+/* The first reading of `merge`: surveys each input, and refuses those that cannot be joined. */
 #include "merge_plan.h"
 
 #include "base/cursor.h"
 #include "base/log.h"
+#include "perfdata/read/facts.h"
 
 #define HIGHEST_ID (4 << 20) /* the kernel's */
 #define MAX_JOINED_SOURCES 1024
@@ -44,7 +46,7 @@ static void survey_thread(struct merge_input *input, const struct event *event)
 
 static void survey_event(struct merge_input *input, const struct event *event)
 {
-	bool is_activity = event->kind <= EVENT_SWITCH && event->kind != EVENT_MMAP;
+	bool is_activity = event_is_thread_activity(event->kind);
 
 	survey_id(input, event->pid);
 	survey_id(input, event->tid);
@@ -227,7 +229,7 @@ static void join_sources(struct merge_plan *plan, bool off_cpu)
 		for (size_t i = 0; i < input->sources.count; i++) {
 			const struct event_source *source = &input->info->sources.items[i];
 
-			if (off_cpu == (strcmp(source->name, OFF_CPU_EVENT_NAME) == 0) &&
+			if (off_cpu == source->is_off_cpu &&
 			    plan->info.sources.count <= MAX_JOINED_SOURCES)
 				input->sources.items[i] = number_source(plan, source);
 		}
@@ -243,7 +245,7 @@ static void rename_namesakes(struct merge_plan *plan)
 		for (size_t earlier = 0; earlier < i; earlier++)
 			namesakes +=
 				strcmp(plan->info.sources.items[earlier].name, source->name) == 0;
-		if (!namesakes || strcmp(source->name, OFF_CPU_EVENT_NAME) == 0)
+		if (!namesakes || source->is_off_cpu)
 			continue;
 		source->name = arena_printf(&plan->names, "%s#%zu", source->name, namesakes + 1);
 		log_note("one event was recorded with different kinds of call graph, so %s is kept "
@@ -256,16 +258,12 @@ static struct error *plan_sources(struct merge_plan *plan)
 {
 	plan->has_switches = true;
 	vector_for_each (input, &plan->inputs) {
-		bool has_switches = false;
-
-		vector_for_each (source, &input->info->sources)
-			has_switches |= source->attr.context_switch;
-		if (!has_switches)
+		if (!input->info->has_switches)
 			log_note("%s has no context switches, so the joined recording has none",
 				 input->path);
-		plan->has_switches &= has_switches;
+		plan->has_switches &= input->info->has_switches;
 	}
-	/* Readers expect the off-CPU event last. */
+	/* perf's default is the first event, and perfrig 0.1 looks for the off-CPU one last. */
 	join_sources(plan, false);
 	join_sources(plan, true);
 	if (plan->info.sources.count > MAX_JOINED_SOURCES)
@@ -282,8 +280,7 @@ static void add_totals(struct merge_plan *plan, const struct merge_input *input)
 	plan->start_ns = MIN(plan->start_ns, input->start_ns + input->shift_ns);
 	plan->end_ns = MAX(plan->end_ns, input->end_ns + input->shift_ns);
 	plan->losses.lost_samples += health->lost_samples;
-	plan->losses.lost_markers += health->lost_markers;
-	plan->losses.lost_switches += health->lost_switches;
+	facts_add_losses(&plan->losses, health);
 }
 
 struct error *merge_plan_make(const char *const *paths, size_t count, struct merge_plan *plan)

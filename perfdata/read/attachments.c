@@ -1,3 +1,4 @@
+/* Queues a recording's tables of build-ids and symbols, and turns their entries into events. */
 #include "attachments.h"
 
 #include "decode.h"

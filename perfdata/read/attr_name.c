@@ -1,3 +1,4 @@
+/* Spells out an event's name and modifiers from its attribute. */
 #include "attr_name.h"
 
 #define MAX_NAME_SIZE 256

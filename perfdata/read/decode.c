@@ -1,3 +1,4 @@
+/* Reads the fields of samples and of the kernel's other records. */
 #include "decode.h"
 
 /* Newer than some C libraries' kernel headers. */

@@ -1,3 +1,4 @@
+/* Reads and checks the header, the attributes and the table of features. */
 #include "file_header.h"
 
 #include <errno.h>

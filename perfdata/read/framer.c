@@ -1,3 +1,4 @@
+/* Cuts bytes into records, and finds the next sound record after damage. */
 #include "framer.h"
 
 #define RECORDS_THAT_PROVE_A_START 3

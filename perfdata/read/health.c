@@ -1,3 +1,4 @@
+/* A warning for each thing that can be missing from a recording, with its remedy. */
 #include "health.h"
 
 #include "base/log.h"

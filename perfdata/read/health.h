@@ -1,3 +1,4 @@
+/* Tells the user what is missing from a recording. */
 #pragma once
 
 #include "perfdata/read/recording.h"

@@ -1,3 +1,4 @@
+/* Opens a recording's files, and reads their header. */
 #include "inputs.h"
 
 #include <dirent.h>
@@ -14,7 +15,7 @@
 
 #define MAX_DATA_FILES 4096
 
-static void add_lane(struct inputs *inputs, struct window window, bool is_pipe_mode)
+static void add_file(struct inputs *inputs, struct window window, bool is_pipe_mode)
 {
 	struct metadata *metadata = inputs->metadata;
 	struct framer framer = { .window = window,
@@ -23,11 +24,10 @@ static void add_lane(struct inputs *inputs, struct window window, bool is_pipe_m
 				 .is_pipe_mode = is_pipe_mode };
 
 	framer.window.pool = &inputs->pool;
-	vector_push(&inputs->lanes, lane_create(framer, &metadata->health));
+	vector_push(&inputs->files, input_file_create(framer, &metadata->health));
 }
 
-static void add_file_lane(struct inputs *inputs, int *fd, struct file_section data,
-			  bool is_pipe_mode)
+static void add_section(struct inputs *inputs, int *fd, struct file_section data, bool is_pipe_mode)
 {
 	struct window window = { .fd = take_fd(fd),
 				 .is_seekable = true,
@@ -35,7 +35,7 @@ static void add_file_lane(struct inputs *inputs, int *fd, struct file_section da
 				 .end_offset = data.offset + data.size };
 
 	inputs->total_bytes += data.size;
-	add_lane(inputs, window, is_pipe_mode);
+	add_file(inputs, window, is_pipe_mode);
 }
 
 /* An ordinary file keeps its names at its end, so one that comes through a pipe is stored first. */
@@ -96,7 +96,7 @@ static struct error *open_first_file(struct inputs *inputs, int *fd)
 	TRY(read_start(*fd, &start));
 	TRY(file_start_read(buffer_bytes(&start), inputs->metadata, &is_pipe_mode));
 	if (is_pipe_mode && !is_seekable) {
-		add_lane(inputs, (struct window){ .fd = take_fd(fd) }, true);
+		add_file(inputs, (struct window){ .fd = take_fd(fd) }, true);
 		return NULL;
 	}
 	if (!is_seekable)
@@ -104,7 +104,7 @@ static struct error *open_first_file(struct inputs *inputs, int *fd)
 	data = (struct file_section){ FILE_START_SIZE, size - FILE_START_SIZE };
 	if (!is_pipe_mode)
 		TRY(file_header_read(*fd, size, inputs->metadata, &data));
-	add_file_lane(inputs, fd, data, is_pipe_mode);
+	add_section(inputs, fd, data, is_pipe_mode);
 	return NULL;
 }
 
@@ -130,7 +130,7 @@ static struct error *open_data_file(struct inputs *inputs, const char *directory
 		return error_system(errno, "cannot open %s", name);
 	if (!S_ISREG(status.st_mode))
 		return error_new("%s is not a regular file", name);
-	add_file_lane(inputs, &fd, (struct file_section){ 0, status.st_size }, false);
+	add_section(inputs, &fd, (struct file_section){ 0, status.st_size }, false);
 	return NULL;
 }
 
@@ -217,7 +217,7 @@ static size_t supply_fed(void *context, void *into, size_t size)
 	size = MIN(size, inputs->fed.size - inputs->fed_taken);
 	memcpy(into, inputs->fed.data + inputs->fed_taken, size);
 	inputs->fed_taken += size;
-	inputs->lanes.items[0]->outer.window.has_ended = !size && inputs->feed_has_ended;
+	inputs->files.items[0]->outer.window.has_ended = !size && inputs->feed_has_ended;
 	return size;
 }
 
@@ -231,7 +231,7 @@ struct error *inputs_open_fed(struct inputs *inputs)
 	if (!is_pipe_mode)
 		return error_new("it is not in pipe mode");
 	inputs->fed_taken = FILE_START_SIZE;
-	add_lane(inputs, (struct window){ .supply = supply_fed, .context = inputs, .fd = -1 },
+	add_file(inputs, (struct window){ .supply = supply_fed, .context = inputs, .fd = -1 },
 		 true);
 	return NULL;
 }
@@ -240,8 +240,8 @@ uint64_t inputs_unread_bytes(const struct inputs *inputs)
 {
 	uint64_t bytes = 0;
 
-	vector_for_each (lane, &inputs->lanes) {
-		const struct window *window = &(*lane)->outer.window;
+	vector_for_each (input, &inputs->files) {
+		const struct window *window = &(*input)->outer.window;
 
 		bytes += window->end_offset - window->offset + window->left;
 	}
@@ -250,9 +250,9 @@ uint64_t inputs_unread_bytes(const struct inputs *inputs)
 
 void inputs_release(struct inputs *inputs)
 {
-	vector_for_each (lane, &inputs->lanes)
-		lane_destroy(*lane);
-	vector_release(&inputs->lanes);
+	vector_for_each (input, &inputs->files)
+		input_file_destroy(*input);
+	vector_release(&inputs->files);
 	chunk_pool_release(&inputs->pool);
 	buffer_release(&inputs->fed);
 }

@@ -1,3 +1,4 @@
+/* Reads the records that are no events, such as attributes and counts of losses. */
 #include "metadata.h"
 
 #define EVENT_UPDATE_NAME 2

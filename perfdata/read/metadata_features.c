@@ -1,3 +1,4 @@
+/* Reads the header features of perf and simpleperf. */
 #include "base/text.h"
 #include "metadata.h"
 

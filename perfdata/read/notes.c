@@ -1,13 +1,16 @@
+/* Checks a payload of notes, and hands each note to its reader. */
 #include "perfdata/read/notes.h"
 
 #include "base/string_table.h"
-#include "perfdata/wire/notes_layout.h"
+#include "note_types.h"
+#include "perfdata/read/facts.h"
+#include "sources.h"
 
 struct note_reader {
 	struct cursor rest;
 	bool is_ours, is_spoiled;
 	struct string_table texts;
-	VECTOR(struct recorded_symbol) symbols;
+	recorded_symbol_list symbols;
 };
 
 struct note_reader *note_reader_create(void)
@@ -49,131 +52,53 @@ static const char *keep_text(struct note_reader *reader, struct cursor *body)
 				string_table_intern(&reader->texts, cursor_string(body)));
 }
 
-static void read_text_fact(struct note_reader *reader, struct cursor *body,
-			   struct recording_info *info)
+/* Returns false for a note that is not about the recording as a whole. */
+static bool read_general_note(struct note_reader *reader, uint16_t kind, struct cursor *body,
+			      struct recording_info *info, struct recording_health *health)
 {
-	const char **const places[] = {
-		[FACT_PRODUCER_VERSION] = &info->producer_version,
-		[FACT_COMMAND_LINE] = &info->command_line,
-		[FACT_HOSTNAME] = &info->hostname,
-		[FACT_OS_RELEASE] = &info->os_release,
-		[FACT_MACHINE] = &info->machine,
-		[FACT_CPU_DESCRIPTION] = &info->cpu_description,
-		[FACT_BOOT_ID] = &info->boot_id,
-		[FACT_DEVICE] = &info->device,
-	};
-	uint32_t fact = cursor_u32(body);
+	if (kind == NOTE_KIND_NUMBER_FACT) {
+		uint32_t fact = cursor_u32(body);
+
+		facts_take_number(info, health, fact, cursor_u64(body));
+		return true;
+	}
+	if (kind != NOTE_KIND_TEXT_FACT && kind != NOTE_KIND_SOURCE_NAME)
+		return kind == NOTE_KIND_PADDING;
+	uint32_t key = cursor_u32(body);
 	const char *text = keep_text(reader, body);
 
-	if (body->failed || fact >= ARRAY_SIZE(places) || !places[fact])
-		return;
-	*places[fact] = text;
-	if (fact == FACT_MACHINE)
-		info->arch = arch_from_name(text);
+	if (!body->failed && kind == NOTE_KIND_TEXT_FACT)
+		facts_take_text(info, key, text);
+	else if (!body->failed && key < info->sources.count)
+		source_rename(info, key, text);
+	return true;
 }
 
-static void read_number_fact(struct cursor *body, struct recording_info *info,
-			     struct recording_health *health)
+static void read_event(uint16_t kind, struct note_input *note, struct event *event)
 {
-	uint32_t fact = cursor_u32(body);
-	uint64_t number = cursor_u64(body);
+	const struct note_type *type = note_type_of(kind);
+	struct cursor *body = &note->body;
 
-	if (fact == FACT_CPU_COUNT)
-		info->cpu_count = MIN(number, UINT32_MAX);
-	else if (fact == FACT_WALL_CLOCK_NS)
-		info->wall_clock_ns = number;
-	else if (fact == FACT_SAMPLE_CLOCK_NS)
-		info->sample_clock_ns = number;
-	else if (fact == FACT_LOST_MARKERS)
-		health->lost_markers = number;
-	else if (fact == FACT_LOST_SWITCHES)
-		health->lost_switches = number;
-}
-
-static void read_source_name(struct note_reader *reader, struct cursor *body,
-			     struct recording_info *info)
-{
-	uint32_t source = cursor_u32(body);
-	const char *name = keep_text(reader, body);
-
-	if (!body->failed && source < info->sources.count)
-		info->sources.items[source].name = name;
-}
-
-static struct build_id read_id(struct cursor *body)
-{
-	return build_id_from_bytes(cursor_bytes(body, cursor_u8(body)));
-}
-
-static void read_identity(struct cursor *body, struct identity_event *identity)
-{
-	struct elf_identity *elf = &identity->identity;
-
-	*identity = (struct identity_event){ .path = cursor_string(body) };
-	identity->file.major = cursor_u32(body);
-	identity->file.minor = cursor_u32(body);
-	identity->file.inode = cursor_u64(body);
-	elf->build_id = read_id(body);
-	elf->fingerprint = read_id(body);
-	elf->segment_count = cursor_u8(body);
-	if (elf->segment_count > ELF_MAX_SEGMENTS) {
-		body->failed = true;
-		return;
-	}
-	for (uint32_t i = 0; i < elf->segment_count; i++) {
-		elf->segments[i].file_offset = cursor_u64(body);
-		elf->segments[i].image_vaddr = cursor_u64(body);
-		elf->segments[i].file_size = cursor_u64(body);
-		elf->segments[i].memory_size = cursor_u64(body);
-		elf->segments[i].flags = cursor_u32(body);
-	}
-}
-
-static void read_kernel_symbols(struct note_reader *reader, struct cursor *body,
-				struct symbols_event *symbols)
-{
-	reader->symbols.count = 0;
-	while (body->left && !body->failed) {
-		struct recorded_symbol symbol = { .address = cursor_u64(body) };
-
-		symbol.size = cursor_u32(body);
-		symbol.name = cursor_string(body);
-		vector_push(&reader->symbols, symbol);
-	}
-	*symbols = (struct symbols_event){ .path = "[kernel.kallsyms]",
-					   .symbols = reader->symbols.items,
-					   .count = reader->symbols.count,
-					   .is_kernel = true };
-}
-
-static void read_contents(struct cursor *body, struct contents_event *contents)
-{
-	contents->path = cursor_string(body);
-	contents->build_id = read_id(body);
-	contents->contents = cursor_bytes(body, cursor_u32(body));
-}
-
-static void read_timed_event(struct cursor *body, struct event *event)
-{
-	event->time_ns = cursor_u64(body);
-	event->pid = cursor_u32(body);
-	event->tid = cursor_u32(body);
-	if (event->kind == EVENT_PRIORITY)
-		event->priority = (int32_t)cursor_u32(body);
-	if (event->kind == EVENT_MARKER) {
-		event->marker.phase = cursor_u8(body);
-		event->marker.name = cursor_string(body);
-		event->marker.comm = cursor_string(body);
-		body->failed |= event->marker.phase > MARKER_END;
-	}
-}
-
-static struct event *start_event(struct event *event, enum event_kind kind)
-{
 	*event = (struct event){
-		.kind = kind, .pid = EVENT_NO_ID, .tid = EVENT_NO_ID, .cpu = EVENT_NO_ID
+		.kind = type->event_kind, .pid = EVENT_NO_ID, .tid = EVENT_NO_ID, .cpu = EVENT_NO_ID
 	};
-	return event;
+	if (event_timing(event->kind) == TIMING_OUT_OF_ORDER) {
+		event->time_ns = cursor_u64(body);
+		event->pid = cursor_u32(body);
+		event->tid = cursor_u32(body);
+	}
+	if (event->kind == EVENT_UNKNOWN_NOTE)
+		event->unknown_note = (struct unknown_note){ kind, cursor_bytes(body, body->left) };
+	else if (type->read)
+		type->read(note, event);
+}
+
+bool note_is_lasting(uint16_t kind, struct cursor body)
+{
+	if (kind == NOTE_KIND_NUMBER_FACT)
+		return !fact_is_loss(cursor_u32(&body));
+	return kind != NOTE_KIND_PADDING &&
+	       event_timing(note_type_of(kind)->event_kind) == TIMING_NONE;
 }
 
 enum note_result note_reader_next(struct note_reader *reader, struct recording_info *info,
@@ -181,32 +106,18 @@ enum note_result note_reader_next(struct note_reader *reader, struct recording_i
 {
 	if (reader->is_ours)
 		info->producer = PRODUCER_PERFRIG;
-	while (!reader->is_spoiled && reader->rest.left >= 4) {
+	while (!reader->is_spoiled && reader->rest.left >= NOTE_HEADING_SIZE) {
 		uint16_t kind = cursor_u16(&reader->rest);
-		struct cursor body = cursor_split(&reader->rest, cursor_u16(&reader->rest));
-		bool is_event = kind >= NOTE_KIND_IDENTITY && kind <= NOTE_KIND_SPAN;
+		struct note_input note = { cursor_split(&reader->rest, cursor_u16(&reader->rest)),
+					   &reader->symbols };
+		bool is_event = !read_general_note(reader, kind, &note.body, info, health);
 
-		if (kind == NOTE_KIND_TEXT_FACT)
-			read_text_fact(reader, &body, info);
-		else if (kind == NOTE_KIND_NUMBER_FACT)
-			read_number_fact(&body, info, health);
-		else if (kind == NOTE_KIND_SOURCE_NAME)
-			read_source_name(reader, &body, info);
-		else if (kind == NOTE_KIND_IDENTITY)
-			read_identity(&body, &start_event(event, EVENT_IDENTITY)->identity);
-		else if (kind == NOTE_KIND_KERNEL_SYMBOLS)
-			read_kernel_symbols(reader, &body,
-					    &start_event(event, EVENT_SYMBOLS)->symbols);
-		else if (kind == NOTE_KIND_CONTENTS)
-			read_contents(&body, &start_event(event, EVENT_CONTENTS)->contents);
-		else if (is_event)
-			read_timed_event(
-				&body,
-				start_event(event, EVENT_MARKER + (kind - NOTE_KIND_MARKER)));
-		else if (kind != NOTE_KIND_PADDING)
-			health->unknown_records++;
-		reader->is_spoiled = body.failed;
-		if (is_event && !body.failed)
+		if (is_event) {
+			read_event(kind, &note, event);
+			health->unknown_records += event->kind == EVENT_UNKNOWN_NOTE;
+		}
+		reader->is_spoiled = note.body.failed;
+		if (is_event && !reader->is_spoiled)
 			return NOTE_EVENT;
 	}
 	enum note_result result = reader->is_spoiled ? NOTE_DAMAGED : NOTE_END;

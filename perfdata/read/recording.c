@@ -1,3 +1,4 @@
+/* Reads ahead of the caller until the rounds show that no earlier record can come. */
 #include "perfdata/read/recording.h"
 
 #include "health.h"
@@ -86,7 +87,7 @@ static void take_notes(struct recording *recording, const struct record *record)
 /* Each ring is drained once in a round, so the next round is later than all of the one before. */
 static void end_round(struct recording *recording)
 {
-	if (recording->inputs.lanes.count > 1)
+	if (recording->inputs.files.count > 1)
 		return;
 	recording->has_rounds = true;
 	recording->release_ns = recording->last_round_latest_ns;
@@ -95,18 +96,19 @@ static void end_round(struct recording *recording)
 }
 
 /* Queues a step's worth of records, or up to one that has something to give at once. */
-static struct error *scan_lane(struct recording *recording, struct lane *lane, bool *is_starved)
+static struct error *scan_file(struct recording *recording, struct input_file *input,
+			       bool *is_starved)
 {
 	struct metadata *metadata = &recording->metadata;
 	struct record record;
 	struct chunk *chunk;
 
 	for (size_t scanned = 0; scanned < SCAN_STEP_BYTES; scanned += record.size) {
-		enum frame_result result = lane_next(lane, &record, &chunk);
+		enum frame_result result = input_file_next(input, &record, &chunk);
 
 		if (unlikely(result != FRAME_RECORD)) {
 			*is_starved = result == FRAME_STARVED && !scanned;
-			return lane_failure(lane);
+			return input_file_failure(input);
 		}
 		if (likely(record_type_is_event(record.type)) ||
 		    record.type == TYPE_SIMPLEPERF_CALLCHAIN) {
@@ -114,7 +116,7 @@ static struct error *scan_lane(struct recording *recording, struct lane *lane, b
 
 			run_queue_add(&recording->queue, chunk, &record, time_ns);
 			recording->round_latest_ns = MAX(recording->round_latest_ns, time_ns);
-			lane->latest_ns = MAX(recording->last_round_latest_ns, time_ns);
+			input->latest_ns = MAX(recording->last_round_latest_ns, time_ns);
 		} else if (record.type == TYPE_FINISHED_ROUND) {
 			end_round(recording);
 			break;
@@ -123,7 +125,7 @@ static struct error *scan_lane(struct recording *recording, struct lane *lane, b
 			break;
 		} else {
 			recording->has_rounds |= record.type == TYPE_FINISHED_INIT &&
-						 recording->inputs.lanes.count == 1;
+						 recording->inputs.files.count == 1;
 			TRY(metadata_read_record(metadata, &record));
 			recording->has_untimed_events = metadata->attachments.waiting.count;
 			if (recording->has_untimed_events)
@@ -134,13 +136,13 @@ static struct error *scan_lane(struct recording *recording, struct lane *lane, b
 }
 
 /* The files of a directory advance together in time. */
-static struct lane *lagging_lane(const struct inputs *inputs)
+static struct input_file *lagging_file(const struct inputs *inputs)
 {
-	struct lane *lagging = NULL;
+	struct input_file *lagging = NULL;
 
-	vector_for_each (lane, &inputs->lanes)
-		if (!(*lane)->has_ended && (!lagging || (*lane)->latest_ns < lagging->latest_ns))
-			lagging = *lane;
+	vector_for_each (input, &inputs->files)
+		if (!(*input)->has_ended && (!lagging || (*input)->latest_ns < lagging->latest_ns))
+			lagging = *input;
 	return lagging;
 }
 
@@ -149,22 +151,22 @@ static struct error *scan(struct recording *recording, bool *is_starved)
 	struct inputs *inputs = &recording->inputs;
 	struct metadata *metadata = &recording->metadata;
 
-	if (!inputs->lanes.count) {
+	if (!inputs->files.count) {
 		TRY(inputs_open_fed(inputs));
-		*is_starved = !inputs->lanes.count;
+		*is_starved = !inputs->files.count;
 		return NULL;
 	}
 
-	struct lane *lane = lagging_lane(inputs);
+	struct input_file *input = lagging_file(inputs);
 
 	recording->release_ns = 0;
-	if (!lane) {
+	if (!input) {
 		metadata->health.is_cut |= !metadata->info.sources.count;
 		recording->release_ns = UINT64_MAX;
 		recording->has_ended = true;
 		return NULL;
 	}
-	TRY(scan_lane(recording, lane, is_starved));
+	TRY(scan_file(recording, input, is_starved));
 	run_queue_end_run(&recording->queue);
 	return NULL;
 }

@@ -1,3 +1,4 @@
+/* A heap of runs, ordered by the time of each run's next record. */
 #include "run_queue.h"
 
 static inline bool is_before(const struct run *a, const struct run *b)

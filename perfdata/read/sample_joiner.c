@@ -1,3 +1,4 @@
+/* Joins samples with group counters, and with simpleperf's separate chains and sleeps. */
 #include "sample_joiner.h"
 
 #define CONTEXT_USER ((uint64_t)PERF_CONTEXT_USER)

@@ -1,3 +1,4 @@
+/* Decodes the two forms of simpleperf's file feature. */
 #include "simpleperf_files.h"
 
 #include "base/text.h"

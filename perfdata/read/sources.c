@@ -1,3 +1,4 @@
+/* Keeps the list of sources, with the layout of their records and their names. */
 #include "sources.h"
 
 #include "attr_name.h"
@@ -82,6 +83,7 @@ struct error *sources_add(struct sources *sources, struct bytes attr)
 	attr_name_as_perf(&source.attr, &name);
 	source.name = keep_name(sources, buffer_string(&name));
 	sources->have_stack_copies |= !!(source.attr.sample_type & PERF_SAMPLE_STACK_USER);
+	sources->info->has_switches |= source.attr.context_switch;
 	vector_push(&sources->info->sources, source);
 	vector_push(&sources->layouts, layout_of(&source.attr));
 	return NULL;
@@ -109,6 +111,20 @@ uint32_t sources_find_id(struct sources *sources, uint64_t id)
 	return sources->last_found;
 }
 
+void source_rename(struct recording_info *info, uint32_t source, const char *name)
+{
+	struct event_source *named = &info->sources.items[source];
+
+	named->name = name;
+	named->is_off_cpu = named->attr.type == PERF_TYPE_SOFTWARE &&
+			    named->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES &&
+			    strcmp(name, OFF_CPU_EVENT_NAME) == 0;
+	info->has_off_cpu_source |= named->is_off_cpu;
+	while (info->main_source + 1 < info->sources.count &&
+	       info->sources.items[info->main_source].is_off_cpu)
+		info->main_source++;
+}
+
 void sources_set_name(struct sources *sources, uint32_t source, const char *name)
 {
 	if (source >= sources->layouts.count || !*name)
@@ -117,7 +133,7 @@ void sources_set_name(struct sources *sources, uint32_t source, const char *name
 	struct event_source *named = &sources->info->sources.items[source];
 	struct source_layout *layout = &sources->layouts.items[source];
 
-	named->name = keep_name(sources, name);
+	source_rename(sources->info, source, keep_name(sources, name));
 	layout->is_named = true;
 	layout->is_off_cpu = text_starts_with(name, "offcpu-time") &&
 			     !(named->attr.sample_type & PERF_SAMPLE_RAW);

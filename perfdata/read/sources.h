@@ -38,6 +38,8 @@ MUST_CHECK struct error *sources_add_ids(struct sources *sources, uint32_t sourc
 					 struct cursor ids);
 uint32_t sources_find_id(struct sources *sources, uint64_t id);
 
+/* Also works out what the source is for. `name` must outlive `info`. */
+void source_rename(struct recording_info *info, uint32_t source, const char *name);
 /* An empty name, or NO_SOURCE, changes nothing. */
 void sources_set_name(struct sources *sources, uint32_t source, const char *name);
 /* Takes the entries of perf's old table of event types, which names sources by their config. */

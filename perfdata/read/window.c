@@ -1,3 +1,4 @@
+/* Fills, pins and frees the chunks in which records lie. */
 #include "window.h"
 
 #include <errno.h>

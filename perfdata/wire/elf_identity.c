@@ -1,3 +1,4 @@
+/* Reads an ELF file's build-id, loadable segments and fingerprint, without libelf. */
 #include "perfdata/wire/elf_identity.h"
 
 #include <elf.h>

@@ -1,3 +1,4 @@
+/* Encodes each kind of note, and packs the notes into records. */
 #include "perfdata/wire/notes_layout.h"
 
 enum {
@@ -35,7 +36,7 @@ void note_writer_release(struct note_writer *writer)
 
 static void add_note(struct note_writer *writer, enum note_kind kind, const struct buffer *body)
 {
-	if (writer->notes.size + 4 + body->size > MAX_NOTES_SIZE)
+	if (writer->notes.size + NOTE_HEADING_SIZE + body->size > MAX_NOTES_SIZE)
 		flush_notes(writer);
 	put_u16(fields_little_endian(&writer->notes), kind);
 	put_u16(fields_little_endian(&writer->notes), body->size);
@@ -135,7 +136,8 @@ void note_contents(struct note_writer *writer, const struct contents_event *cont
 	add_note(writer, NOTE_KIND_CONTENTS, &body);
 }
 
-void note_timed_event(struct note_writer *writer, const struct event *event)
+static void note_timed_event(struct note_writer *writer, enum note_kind kind,
+			     const struct event *event)
 {
 	AUTO_BUFFER body = { 0 };
 	struct field_writer out = fields_little_endian(&body);
@@ -150,5 +152,53 @@ void note_timed_event(struct note_writer *writer, const struct event *event)
 		put_text(out, event->marker.name);
 		put_text(out, event->marker.comm);
 	}
-	add_note(writer, NOTE_KIND_MARKER + (event->kind - EVENT_MARKER), &body);
+	add_note(writer, kind, &body);
+}
+
+static void note_unknown(struct note_writer *writer, const struct unknown_note *note)
+{
+	AUTO_BUFFER body = { 0 };
+
+	buffer_append(&body, note->body.data, note->body.size);
+	if (NOTE_HEADING_SIZE + body.size <= MAX_NOTES_SIZE)
+		add_note(writer, note->kind, &body);
+}
+
+/* There is no default, so that the compiler asks about each new kind. */
+void note_event(struct note_writer *writer, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_IDENTITY:
+		note_identity(writer, &event->identity);
+		break;
+	case EVENT_SYMBOLS:
+		note_kernel_symbols(writer, event->symbols.symbols, event->symbols.count);
+		break;
+	case EVENT_CONTENTS:
+		note_contents(writer, &event->contents);
+		break;
+	case EVENT_MARKER:
+		note_timed_event(writer, NOTE_KIND_MARKER, event);
+		break;
+	case EVENT_WAKEUP:
+		note_timed_event(writer, NOTE_KIND_WAKEUP, event);
+		break;
+	case EVENT_PRIORITY:
+		note_timed_event(writer, NOTE_KIND_PRIORITY, event);
+		break;
+	case EVENT_SPAN:
+		note_timed_event(writer, NOTE_KIND_SPAN, event);
+		break;
+	case EVENT_UNKNOWN_NOTE:
+		note_unknown(writer, &event->unknown_note);
+		break;
+	case EVENT_SAMPLE:
+	case EVENT_MMAP:
+	case EVENT_COMM:
+	case EVENT_FORK:
+	case EVENT_EXIT:
+	case EVENT_SWITCH:
+	case EVENT_KSYMBOL:
+		abort();
+	}
 }

@@ -1,3 +1,4 @@
+/* Encodes and decodes the frames between the agent and the host. */
 #include "perfdata/wire/stream.h"
 
 #include "perfdata/wire/writer_fields.h"

@@ -1,3 +1,4 @@
+/* Packs samples on the device and restores them on the host. */
 #include "perfdata/wire/stream_packing.h"
 
 #include "perfdata/wire/writer_fields.h"

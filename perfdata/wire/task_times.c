@@ -1,3 +1,4 @@
+/* Encodes and decodes one reading of the tasks' CPU times. */
 #include "perfdata/wire/task_times.h"
 
 void task_times_put_heading(struct field_writer out, const struct task_times_heading *heading)

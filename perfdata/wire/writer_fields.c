@@ -1,3 +1,4 @@
+/* Appends numbers, strings and record headers to a buffer. */
 #include "perfdata/wire/writer_fields.h"
 
 static void store(struct field_writer out, void *place, uint64_t value, size_t size)

@@ -1,4 +1,7 @@
+/* Writes each kind of event as the record that the kernel would have made, or as a note. */
 #include "perfdata/write/event_writer.h"
+
+#include "perfdata/read/facts.h"
 
 /* Every source gets these, whatever it had. */
 #define COMMON_FIELDS                                                                              \
@@ -39,21 +42,6 @@ static void put_text_feature(struct field_writer out, enum written_feature featu
 	put_record_end(out, start);
 }
 
-static void put_facts(struct note_writer *writer, const struct recording_info *info)
-{
-	note_text_fact(writer, FACT_PRODUCER_VERSION, info->producer_version);
-	note_text_fact(writer, FACT_COMMAND_LINE, info->command_line);
-	note_text_fact(writer, FACT_HOSTNAME, info->hostname);
-	note_text_fact(writer, FACT_OS_RELEASE, info->os_release);
-	note_text_fact(writer, FACT_MACHINE, info->machine);
-	note_text_fact(writer, FACT_CPU_DESCRIPTION, info->cpu_description);
-	note_text_fact(writer, FACT_BOOT_ID, info->boot_id);
-	note_text_fact(writer, FACT_DEVICE, info->device);
-	note_number_fact(writer, FACT_CPU_COUNT, info->cpu_count);
-	note_number_fact(writer, FACT_WALL_CLOCK_NS, info->wall_clock_ns);
-	note_number_fact(writer, FACT_SAMPLE_CLOCK_NS, info->sample_clock_ns);
-}
-
 void event_writer_start(struct note_writer *writer, const struct recording_info *info)
 {
 	struct field_writer out = writer->records;
@@ -66,7 +54,7 @@ void event_writer_start(struct note_writer *writer, const struct recording_info 
 	put_text_feature(out, WRITTEN_ARCH, info->machine);
 	for (uint32_t i = 0; i < info->sources.count; i++)
 		note_source_name(writer, i, info->sources.items[i].name);
-	put_facts(writer, info);
+	facts_note_info(writer, info);
 	note_writer_end_round(writer);
 }
 
@@ -236,17 +224,8 @@ void event_writer_put(struct note_writer *writer, const struct recording_info *i
 	case EVENT_KSYMBOL:
 		put_ksymbol(out, event);
 		break;
-	case EVENT_IDENTITY:
-		note_identity(writer, &event->identity);
-		break;
-	case EVENT_SYMBOLS:
-		note_kernel_symbols(writer, event->symbols.symbols, event->symbols.count);
-		break;
-	case EVENT_CONTENTS:
-		note_contents(writer, &event->contents);
-		break;
 	default:
-		note_timed_event(writer, event);
+		note_event(writer, event);
 	}
 }
 
@@ -254,8 +233,7 @@ void event_writer_put_losses(struct note_writer *writer, const struct recording_
 {
 	struct field_writer out = writer->records;
 
-	note_number_fact(writer, FACT_LOST_MARKERS, health->lost_markers);
-	note_number_fact(writer, FACT_LOST_SWITCHES, health->lost_switches);
+	facts_note_losses(writer, health);
 	if (!health->lost_samples)
 		return;
 	size_t start = put_record_start(out, PERF_RECORD_LOST, 0);

@@ -1,3 +1,4 @@
+/* Writes a recording's file, and keeps its header true as the file grows. */
 #include "perfdata/write/writer.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Tries each feature of perf events, and explains a refusal. */
 #include "abilities.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* The agent's main loop: prepares, starts, runs and finishes one capture. */
 #include "capture.h"
 
 #include "base/clock.h"
@@ -53,7 +54,7 @@ static struct error *prepare(struct capture *capture)
 	else
 		link_note(
 			"markers are left out: this kernel cannot sample on their clock (Linux 4.1)");
-	if (capture->plan.events.items[0].attributes.context_switch)
+	if (capture->plan.has_switches)
 		scheduling_open(&capture->collector.scheduling, &capture->plan);
 	tell_of_missing_kernel(capture);
 	return NULL;
@@ -63,8 +64,8 @@ static struct error *prepare(struct capture *capture)
 static void note_span(struct capture *capture, uint64_t time_ns)
 {
 	if (capture->can.monotonic_clock)
-		note_timed_event(&capture->collector.records.notes,
-				 &(struct event){ .kind = EVENT_SPAN, .time_ns = time_ns });
+		note_event(&capture->collector.records.notes,
+			   &(struct event){ .kind = EVENT_SPAN, .time_ns = time_ns });
 }
 
 static struct error *start(struct capture *capture)
@@ -122,7 +123,7 @@ static bool tick(struct capture *capture)
 static void record(struct capture *capture)
 {
 	struct collector *collector = &capture->collector;
-	uint64_t duration_ns = capture->request->duration_ns;
+	uint64_t duration_ns = request_duration_ns(capture->request);
 	uint64_t deadline_ns = duration_ns ? capture->start_ns + duration_ns : UINT64_MAX;
 	uint64_t now_ns = monotonic_ns(), tick_ns = now_ns + TICK_NS;
 	AUTO_FREE poll_list polled = { 0 };

@@ -1,3 +1,4 @@
+/* Takes each record out of the rings, and passes it on or counts it as lost. */
 #include "collector.h"
 
 #include <sys/mman.h>
@@ -17,7 +18,7 @@ static const struct planned_event *take_id(struct collector *collector, struct c
 	uint8_t *place = (uint8_t *)cursor->next;
 	const struct hash_entry *entry =
 		hash_map_find(&sampler->event_by_kernel_id, cursor_u64(cursor), 0);
-	size_t index = entry ? entry->number : 0;
+	size_t index = entry ? entry->number : LEAD_EVENT;
 	uint64_t id = source_id(index);
 
 	if (!cursor->failed)
@@ -155,9 +156,9 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 	origin->time_ns = cursor_u64(&cursor);
 	if (!has_room)
 		return false;
-	const struct planned_event *event = collector->records.has_ids
-						    ? take_id(collector, &cursor)
-						    : collector->sampler.plan->events.items;
+	const struct planned_event *event =
+		collector->records.has_ids ? take_id(collector, &cursor)
+					   : &collector->sampler.plan->events.items[LEAD_EVENT];
 	const struct attributes *attributes = &event->attributes;
 
 	cursor_skip(&cursor, attributes->sample_type & SAMPLE_PERIOD ? 16 : 8); /* after the CPU */
@@ -200,7 +201,7 @@ static void put_lost(struct collector *collector, const struct origin *origin, u
 	struct field_writer out = fields_native(&collector->records.timed);
 	size_t start = put_record_start(out, RECORD_LOST, 0);
 
-	put_u64(out, source_id(0));
+	put_u64(out, source_id(LEAD_EVENT));
 	put_u64(out, count);
 	records_end(&collector->records, start, origin);
 	collector->lost_samples += count;

@@ -1,3 +1,4 @@
+/* Starts the command, holds it until sampling is set up, and passes on its output. */
 #include "command.h"
 
 #include <errno.h>

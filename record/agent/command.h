@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "link.h"
-#include "request.h"
+#include "perfdata/wire/request.h"
 
 /* All zeros is no command. */
 struct command {

@@ -1,3 +1,4 @@
+/* Reads the CPU times of the machine and of each task from /proc. */
 #include "cpu_watch.h"
 
 #include <unistd.h>
@@ -84,7 +85,8 @@ struct error *cpu_watch(const struct request *request)
 	if (request->command)
 		TRY(command_prepare(&command, request));
 	uint64_t start_ns = monotonic_ns();
-	uint64_t end_ns = request->duration_ns ? start_ns + request->duration_ns : UINT64_MAX;
+	uint64_t duration_ns = request_duration_ns(request);
+	uint64_t end_ns = duration_ns ? start_ns + duration_ns : UINT64_MAX;
 
 	TRY(look_at_proc(request, 0));
 	if (request->command)

@@ -1,3 +1,4 @@
+/* The tables of perf's event names and modifiers. */
 #include "event_names.h"
 
 #include "base/text.h"

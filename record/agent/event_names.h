@@ -1,3 +1,4 @@
+/* Turns an event's name into its attribute. */
 #pragma once
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* Builds each event's attribute, and tries it on every CPU. */
 #include "event_plan.h"
 
 #include <errno.h>
@@ -246,9 +247,10 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 	if (request->off_cpu)
 		TRY(add_off_cpu_event(&chooser, plan));
 	/* With some CPUs left out, a thread that runs there would seem to sleep. */
-	plan->events.items[0].attributes.context_switch =
-		((request->switches && !request->cpus) || request->off_cpu) &&
-		can->context_switches;
+	plan->has_switches = ((request->switches && !request->cpus) || request->off_cpu) &&
+			     can->context_switches;
+	plan->events.items[LEAD_EVENT].attributes.context_switch = plan->has_switches;
+	plan->stack_copy_size = chooser.common.sample_stack_user;
 	choose_tracker(can, plan);
 	/* With no chain to follow, stock perf needs the mappings that hold the unwind tables. */
 	plan->tracker.mmap_data = chooser.common.exclude_callchain_user;

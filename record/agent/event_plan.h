@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abilities.h"
-#include "request.h"
+#include "perfdata/wire/request.h"
 
 struct planned_event {
 	char *name;
@@ -11,14 +11,23 @@ struct planned_event {
 	id_list missing_cpus;
 };
 
+/*
+ * The event that also records context switches. In the recording it stands for the tracker too.
+ * It is the first, since perf gives that one the records that name no event.
+ */
+enum {
+	LEAD_EVENT = 0
+};
+
 struct event_plan {
 	VECTOR(struct planned_event) events;
 	/*
 	 * An event with no samples that reports tasks and mappings. It has rings of its own, so
-	 * that no flood of samples can push out a name. The recording credits its records to the
-	 * first source.
+	 * that no flood of samples can push out a name.
 	 */
 	struct attributes tracker;
+	bool has_switches;
+	uint32_t stack_copy_size; /* or 0 */
 };
 
 MUST_CHECK struct error *event_plan_choose(const struct request *request,

@@ -1,3 +1,4 @@
+/* Describes the events, the machine and its clocks. */
 #include "header.h"
 
 #include "base/clock.h"
@@ -6,12 +7,11 @@
 #include "proc.h"
 #include "tracepoints.h"
 
-/* The first source stands for the tracker too. */
 static void put_attributes(struct field_writer out, const struct event_plan *plan, size_t index)
 {
 	struct attributes attributes = plan->events.items[index].attributes;
 
-	if (index == 0) {
+	if (index == LEAD_EVENT) {
 		attributes.mmap = attributes.mmap2 = attributes.comm = attributes.task = true;
 		attributes.mmap_data = plan->tracker.mmap_data;
 		attributes.comm_exec = plan->tracker.comm_exec;

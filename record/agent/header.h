@@ -1,3 +1,4 @@
+/* The start of a recording. */
 #pragma once
 
 #include "event_plan.h"

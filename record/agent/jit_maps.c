@@ -1,3 +1,4 @@
+/* Finds the JIT map of each sampled process, and sends what was added to it. */
 #include "jit_maps.h"
 
 #include <fcntl.h>

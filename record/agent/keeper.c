@@ -1,3 +1,4 @@
+/* Waits for the command or for the agent's end, and then ends what is left. */
 #include "keeper.h"
 
 #include <errno.h>

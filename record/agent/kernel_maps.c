@@ -1,3 +1,4 @@
+/* Reads the places and build-ids of the kernel and its modules from /proc and /sys. */
 #include "kernel_maps.h"
 
 #include <sys/mman.h>

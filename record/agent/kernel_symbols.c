@@ -1,3 +1,4 @@
+/* Matches the addresses that were hit against /proc/kallsyms. */
 #include "kernel_symbols.h"
 
 #include "base/clock.h"

@@ -1,3 +1,4 @@
+/* Queues frames for the host, and listens for its heartbeat and its request to stop. */
 #include "link.h"
 
 #include <errno.h>

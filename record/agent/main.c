@@ -11,7 +11,7 @@ static struct error *serve(const char *mode, char **words)
 {
 	CLEANUP(request_release) struct request request = { 0 };
 
-	TRY(request_parse(words, &request));
+	TRY(request_from_words(words, &request));
 	if (strcmp(mode, "cpu") == 0)
 		return cpu_watch(&request);
 	if (!request.marker)

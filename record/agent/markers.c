@@ -1,3 +1,4 @@
+/* Receives the markers that programs send, and turns them into notes. */
 #include "markers.h"
 
 #include "base/clock.h"
@@ -126,7 +127,7 @@ static bool drain(struct markers *markers, int fd, struct note_writer *notes)
 		event.time_ns = message.time_ns;
 		event.marker = (struct marker_event){ (enum marker_phase)message.kind, message.name,
 						      message.comm };
-		note_timed_event(notes, &event);
+		note_event(notes, &event);
 	}
 	return true;
 }

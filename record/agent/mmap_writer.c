@@ -1,3 +1,4 @@
+/* Finds the file behind each mapping, reads its identity once, and writes the records. */
 #include "mmap_writer.h"
 
 #include <fcntl.h>

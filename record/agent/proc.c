@@ -1,3 +1,4 @@
+/* Parses tasks, settings and lists of CPUs. */
 #include "proc.h"
 
 #include <dirent.h>

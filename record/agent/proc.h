@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "perfdata/wire/request.h"
 #include "perfdata/wire/task_times.h"
-#include "request.h"
 
 /* Replaces `contents` with the file's. On failure, errno says why. */
 bool proc_read(struct buffer *contents, const char *path_format, ...) PRINTF_LIKE(2, 3);

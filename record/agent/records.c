@@ -1,3 +1,4 @@
+/* Gathers records and notes, and cuts them into frames. */
 #include "records.h"
 
 #include "event_plan.h"
@@ -21,7 +22,7 @@ void records_end(struct records *records, size_t start, const struct origin *ori
 	put_u32(out, origin->tid);
 	put_u64(out, origin->time_ns);
 	if (records->has_ids)
-		put_u64(out, source_id(0));
+		put_u64(out, source_id(LEAD_EVENT));
 	put_u32(out, origin->cpu);
 	put_u32(out, 0);
 	put_record_end(out, start);

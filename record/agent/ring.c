@@ -1,3 +1,4 @@
+/* Maps a ring buffer, and copies records out of it. */
 #include "ring.h"
 
 #include <sys/mman.h>

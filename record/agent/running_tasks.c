@@ -1,3 +1,4 @@
+/* Reads threads and mappings from /proc, and writes them as the kernel's records. */
 #include "running_tasks.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* What the kernel does not report: the tasks that were there before the recording. */
 #pragma once
 
 #include "mmap_writer.h"

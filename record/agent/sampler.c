@@ -1,3 +1,4 @@
+/* Opens the planned events for each CPU and thread, and gives them their rings. */
 #include "sampler.h"
 
 #include <errno.h>
@@ -127,7 +128,7 @@ static struct error *open_all(struct sampler *sampler, const id_list *tids)
 
 static uint64_t room_for_a_stack_copy(const struct sampler *sampler)
 {
-	return 2 * (uint64_t)sampler->plan->events.items[0].attributes.sample_stack_user;
+	return 2 * (uint64_t)sampler->plan->stack_copy_size;
 }
 
 /* How much may be locked depends on limits and on other users, so ask until it is granted. */
@@ -162,10 +163,11 @@ static size_t choose_ring_size(const struct sampler *sampler, uint64_t ring_page
 {
 	uint64_t page_size = sysconf(_SC_PAGESIZE), size = page_size;
 	uint64_t share = sysconf(_SC_PHYS_PAGES) * page_size / MEMORY_DIVISOR / sampler->cpus.count;
-	uint64_t wanted = ring_pages
-				  ? ring_pages * page_size
-				  : MIN(ample_ring_size(&sampler->plan->events.items[0].attributes),
-					share / 2);
+	uint64_t wanted =
+		ring_pages
+			? ring_pages * page_size
+			: MIN(ample_ring_size(&sampler->plan->events.items[LEAD_EVENT].attributes),
+			      share / 2);
 
 	while (size < MAX(wanted, room_for_a_stack_copy(sampler)) && size < (1 << 30))
 		size *= 2;

@@ -1,3 +1,4 @@
+/* Follows the wake-up tracepoint, and reads priorities from /proc. */
 #include "scheduling.h"
 
 #include <sys/stat.h>
@@ -90,7 +91,7 @@ static void take_wakeup(struct scheduling *scheduling, const struct record_heade
 	if (cursor.failed || !hash_map_find(&scheduling->threads, event.tid, 0))
 		return;
 	if (link_has_room(0))
-		note_timed_event(notes, &event);
+		note_event(notes, &event);
 	else
 		scheduling->lost_records++;
 }
@@ -105,12 +106,12 @@ void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes
 			take_wakeup(scheduling, record, notes);
 	vector_for_each (thread, &scheduling->due)
 		if (proc_read_task(thread->pid, thread->tid, &task))
-			note_timed_event(notes, &(struct event){ .kind = EVENT_PRIORITY,
-								 .pid = thread->pid,
-								 .tid = thread->tid,
-								 .time_ns = thread->time_ns,
-								 .priority = task.priority +
-									     PROC_PRIORITY_BASE });
+			note_event(notes, &(struct event){ .kind = EVENT_PRIORITY,
+							   .pid = thread->pid,
+							   .tid = thread->tid,
+							   .time_ns = thread->time_ns,
+							   .priority = task.priority +
+								       PROC_PRIORITY_BASE });
 	scheduling->due.count = 0;
 	if (scheduling->lost_records != scheduling->noted_lost_records)
 		note_number_fact(notes, FACT_LOST_SWITCHES, scheduling->lost_records);

@@ -1,3 +1,4 @@
+/* Finds the processes and threads that were asked for, and notices their end. */
 #include "target.h"
 
 #include <errno.h>

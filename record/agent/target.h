@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abilities.h"
-#include "request.h"
+#include "perfdata/wire/request.h"
 
 struct target {
 	bool is_system;

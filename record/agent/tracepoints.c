@@ -1,3 +1,4 @@
+/* Reads tracepoints' ids and formats from tracefs. */
 #include "tracepoints.h"
 
 #include <errno.h>

@@ -1,7 +1,8 @@
+/* The kernel's tracepoints. */
 #pragma once
 
+#include "perfdata/wire/request.h"
 #include "perfdata/wire/writer_fields.h"
-#include "request.h"
 
 bool tracepoints_are_readable(void);
 /* `name` is "SYSTEM:EVENT". */

@@ -1,3 +1,4 @@
+/* The command line of the agent. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,3 +1,4 @@
+/* Handles each kind of frame, and holds records back until the recording has really started. */
 #include "receiver.h"
 
 #include <signal.h>

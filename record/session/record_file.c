@@ -1,3 +1,4 @@
+/* Joins a session to a writer, and sums up the result for the user. */
 #include "record/session/record_file.h"
 
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+/* Starts the agent, reads its stream, and notices when it goes silent. */
 #include "record/session/session.h"
 
 #include <fcntl.h>
@@ -37,8 +38,8 @@ static struct error *start_agent(struct device *device, const struct session_opt
 {
 	AUTO_ARENA storage = { 0 };
 	AUTO_FREE string_list arguments = { 0 };
-	bool shares_streams = options->command && device_is_local(device) && !options->uses_sudo &&
-			      !options->command_output;
+	bool shares_streams = options->request.command && device_is_local(device) &&
+			      !options->uses_sudo && !options->command_output;
 	int fds[3] = { -1, -1, -1 };
 
 	for (int fd = 0; fd < 3 && shares_streams; fd++) {
@@ -183,8 +184,8 @@ static void show_progress(const struct session *session)
 		return;
 	}
 	buffer_printf(&text, "%s, %.1f", receiver->is_stopping ? "stopping" : "recording", seconds);
-	if (receiver->options->duration_seconds > 0)
-		buffer_printf(&text, " of %g", receiver->options->duration_seconds);
+	if (receiver->options->request.duration_seconds > 0)
+		buffer_printf(&text, " of %g", receiver->options->request.duration_seconds);
 	buffer_printf(&text, " s, %" PRIu64 " samples", receiver->status.samples);
 	if (receiver->status.lost_samples)
 		buffer_printf(&text, ", %" PRIu64 " lost", receiver->status.lost_samples);

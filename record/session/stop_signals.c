@@ -1,3 +1,4 @@
+/* Counts the signals that ask to stop. */
 #include "record/session/stop_signals.h"
 
 #include <signal.h>

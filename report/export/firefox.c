@@ -357,8 +357,8 @@ void firefox_export(FILE *stream, const struct profile *profile, struct names *n
 		.profile = profile,
 		.tables = firefox_tables_build(profile, names, selection, filter),
 		.origin_ns = origin_of(&profile->timeline),
-		.weighs_time = profile->cpu_state >= CPU_STATE_OFF ||
-			       (source && strcmp(source->name, OFF_CPU_EVENT_NAME) == 0),
+		.weighs_time =
+			profile->cpu_state >= CPU_STATE_OFF || (source && source->is_off_cpu),
 	};
 
 	yajl_gen_config(out.json, yajl_gen_print_callback, write_bytes, stream);

@@ -76,9 +76,7 @@ static void merge_sample(struct profile_builder *builder, const struct sample *s
 static bool follows_timeline(const struct profile_builder *builder)
 {
 	const struct profile *profile = builder->profile;
-	return builder->options.keep_timeline ||
-	       (profile->info->sources.count &&
-		source_is_off_cpu_event(vector_last(&profile->info->sources)));
+	return builder->options.keep_timeline || profile->info->has_off_cpu_source;
 }
 
 static uint32_t first_cpu_time_source(const struct profile *profile, uint32_t otherwise)
@@ -142,7 +140,7 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 					raw.size };
 	if (follows_timeline(builder))
 		pending.moment.cpu_ns = timeline_apply(&profile->timeline, event);
-	if (source_is_off_cpu_event(&profile->info->sources.items[event->source]))
+	if (profile->info->sources.items[event->source].is_off_cpu)
 		off_cpu_hold(&builder->waits, profile->tasks, &pending);
 	else
 		store_sample(builder, &pending, event->sample.is_off_cpu);

@@ -1,13 +1,6 @@
 /* Holds the sample of each sleeping thread until the length of its wait is known. */
 #include "off_cpu.h"
 
-bool source_is_off_cpu_event(const struct event_source *source)
-{
-	return source->attr.type == PERF_TYPE_SOFTWARE &&
-	       source->attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES &&
-	       strcmp(source->name, OFF_CPU_EVENT_NAME) == 0;
-}
-
 static struct pending_sample *slot_of(struct open_waits *waits, const struct tasks *tasks,
 				      uint32_t thread)
 {

@@ -6,8 +6,6 @@
 
 #include "report/profile/profile.h"
 
-bool source_is_off_cpu_event(const struct event_source *source);
-
 /* All that a profile may keep of one sample, on its way there. */
 struct pending_sample {
 	struct sample sample;

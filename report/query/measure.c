@@ -9,9 +9,9 @@
 /* Each producer has its own name for the time that a thread was switched out. */
 static bool counts_waiting(const struct profile *profile, const struct event_source *source)
 {
-	return profile->has_off_cpu && (strcmp(source->name, OFF_CPU_EVENT_NAME) == 0 ||
-					text_starts_with(source->name, "offcpu-time") ||
-					text_starts_with(source->name, "sched:sched_switch"));
+	return profile->has_off_cpu &&
+	       (source->is_off_cpu || text_starts_with(source->name, "offcpu-time") ||
+		text_starts_with(source->name, "sched:sched_switch"));
 }
 
 struct measure measure_of_source(const struct profile *profile, uint32_t number)

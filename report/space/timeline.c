@@ -87,11 +87,11 @@ static uint64_t apply_sample(struct timeline *timeline, const struct event *even
 	if (event->sample.is_off_cpu)
 		return 0;
 	enter_state(timeline, life, STATE_RUNNING, STATE_RUNNING, event->time_ns);
-	if (!timeline->has_switches && event->source == 0 &&
-	    source_counts_cpu_time(&timeline->info->sources.items[0]))
-		life->cpu_ns += event->sample.period;
-	if (event->source != 0)
+	if (event->source != timeline->info->main_source)
 		return 0;
+	if (!timeline->has_switches &&
+	    source_counts_cpu_time(&timeline->info->sources.items[event->source]))
+		life->cpu_ns += event->sample.period;
 	uint64_t used_ns = life->cpu_ns - life->cpu_ns_at_last_sample;
 
 	life->cpu_ns_at_last_sample = life->cpu_ns;
@@ -100,9 +100,7 @@ static uint64_t apply_sample(struct timeline *timeline, const struct event *even
 
 static void notice_time(struct timeline *timeline, uint64_t time_ns)
 {
-	if (!timeline->start_ns)
-		vector_for_each (source, &timeline->info->sources)
-			timeline->has_switches |= source->attr.context_switch;
+	timeline->has_switches = timeline->info->has_switches;
 	/* A span comes outside the time order. */
 	timeline->start_ns = MIN(timeline->start_ns ?: UINT64_MAX, time_ns);
 	timeline->end_ns = MAX(timeline->end_ns, time_ns);
@@ -152,7 +150,7 @@ uint64_t timeline_apply(struct timeline *timeline, const struct event *event)
 	}
 	if (event->kind == EVENT_SPAN)
 		notice_time(timeline, event->time_ns);
-	if (event->kind > EVENT_SWITCH || event->kind == EVENT_MMAP)
+	if (!event_is_thread_activity(event->kind))
 		return 0;
 	if (event->time_ns)
 		notice_time(timeline, event->time_ns);

@@ -14,7 +14,7 @@ struct summary {
 	const struct recording_info *info;
 	const struct recording_health *health;
 	VECTOR(struct source_total) totals;
-	uint64_t counts[EVENT_CONTENTS + 1];
+	uint64_t counts[EVENT_KIND_COUNT];
 	uint64_t first_sample_ns, last_sample_ns, symbols;
 	struct string_table strings;
 	struct hash_map build_ids; /* pairs of numbers in `strings`: a path and its id */
@@ -52,8 +52,7 @@ static void add_sample(struct summary *summary, const struct event *event)
 
 static void add_event(struct summary *summary, const struct event *event)
 {
-	if (event->kind < ARRAY_SIZE(summary->counts))
-		summary->counts[event->kind]++;
+	summary->counts[event->kind]++;
 	if (event->kind == EVENT_SAMPLE)
 		add_sample(summary, event);
 	else if (event->kind == EVENT_MMAP)

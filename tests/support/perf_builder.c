@@ -29,7 +29,7 @@ struct perf_event_attr *builder_source(struct perf_builder *builder, const char 
 					.sample_regs_user = 0x15,
 					.sample_regs_intr = 0x3 };
 
-	vector_push(&builder->sources, (struct event_source){ name, attr });
+	vector_push(&builder->sources, (struct event_source){ .name = name, .attr = attr });
 	return &vector_last(&builder->sources)->attr;
 }
 

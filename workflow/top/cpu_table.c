@@ -43,12 +43,14 @@ static struct error *take_times(void *context, struct bytes frame)
 struct error *cpu_table_run(struct device *device, const struct session_options *wanted,
 			    enum table_format format)
 {
-	struct watch watch = { .is_live = format == TABLE_TEXT && wanted->duration_seconds == 0 &&
-					  !wanted->command };
+	struct watch watch = { .is_live = format == TABLE_TEXT &&
+					  wanted->request.duration_seconds == 0 &&
+					  !wanted->request.command };
 	struct session_options options = { .reads_task_times = true,
-					   .per_thread = wanted->per_thread,
-					   .command = wanted->command,
-					   .duration_seconds = wanted->duration_seconds,
+					   .request.per_thread = wanted->request.per_thread,
+					   .request.command = wanted->request.command,
+					   .request.duration_seconds =
+						   wanted->request.duration_seconds,
 					   .uses_sudo = wanted->uses_sudo,
 					   .keeps_stdout = format != TABLE_TEXT,
 					   .is_quiet = watch.is_live };

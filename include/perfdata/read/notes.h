@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/cursor.h"
 #include "base/error.h"
 #include "perfdata/read/recording.h"
 
@@ -30,3 +31,9 @@ enum note_result note_reader_next(struct note_reader *reader, struct recording_i
 
 void note_reader_destroy(struct note_reader *reader);
 DEFINE_AUTO(note_reader)
+
+/*
+ * Whether later samples may depend on a note. The others go with the samples around them: events
+ * with a time, and counts of what was lost.
+ */
+bool note_is_lasting(uint16_t kind, struct cursor body);

@@ -12,6 +12,8 @@
 struct event_source {
 	const char *name;
 	struct perf_event_attr attr;
+	/* `record --off-cpu` added it: it samples a thread as that leaves the CPU. */
+	bool is_off_cpu;
 };
 
 enum recording_producer {
@@ -32,6 +34,8 @@ struct recording_info {
 	/* One moment on the wall clock and on the samples' clock. */
 	uint64_t wall_clock_ns, sample_clock_ns;
 	VECTOR(struct event_source) sources;
+	uint32_t main_source; /* the first that samples running threads */
+	bool has_off_cpu_source, has_switches;
 };
 
 /* What was missing from the events that have been read so far. */

@@ -7,7 +7,7 @@
 /* The most that one note carries of a file, or of names. */
 #define NOTE_MAX_DATA_SIZE 56000
 
-/* Recordings store these values. */
+/* Recordings store these values. Each has a row in perfdata/read/facts.c. */
 enum note_fact {
 	FACT_PRODUCER_VERSION = 1,
 	FACT_COMMAND_LINE = 2,
@@ -36,10 +36,10 @@ void note_source_name(struct note_writer *writer, uint32_t source, const char *n
 void note_identity(struct note_writer *writer, const struct identity_event *identity);
 void note_kernel_symbols(struct note_writer *writer, const struct recorded_symbol *symbols,
 			 size_t count);
-/* Takes EVENT_MARKER, _WAKEUP, _PRIORITY and _SPAN. */
-void note_timed_event(struct note_writer *writer, const struct event *event);
 /* The contents must fit NOTE_MAX_DATA_SIZE. */
 void note_contents(struct note_writer *writer, const struct contents_event *contents);
+/* Takes any event that is stored as a note: those whose timing is not TIMING_IN_ORDER. */
+void note_event(struct note_writer *writer, const struct event *event);
 
 /* Appends the notes that wait, if there are any, and a FINISHED_ROUND record. */
 void note_writer_end_round(struct note_writer *writer);

@@ -3,8 +3,7 @@
  * It needs libc alone.
  *
  * Both ends keep the same memory of earlier samples, of a fixed size:
- *  - a mirror, in which each sample overwrites the place that its thread and its stack address
- *give;
+ *  - a mirror, in which each sample overwrites a place given by its thread and stack address;
  *  - a dictionary of recent words, by their hash;
  *  - the last word from each of a few regions of the address space.
  * Both clear it before every PACKING_RUN_LENGTH-th sample, so a lost frame costs only the samples

@@ -1,3 +1,4 @@
+/* A whole `perfrig record`, from opening the device to the finished file. */
 #pragma once
 
 #include "record/session/session.h"

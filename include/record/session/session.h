@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-#include "base/vector.h"
+#include "perfdata/wire/request.h"
 #include "record/device/device.h"
 
 /* The errnum of the error when the device's kernel has no perf events at all. */
@@ -16,27 +16,11 @@ enum call_graph {
 	CALL_GRAPH_DWARF,
 };
 
-#define SESSION_MAX_FREQUENCY UINT64_MAX
-
-/* Zeros ask for the defaults. With no target and no command, the system is recorded. */
 struct session_options {
-	bool whole_system;
-	string_list pids, tids; /* decimal */
-	const char *process_name;
-	char *const *command; /* NULL-terminated, or NULL */
-	const char *cpus;     /* such as "0,2-3" */
-	bool no_inherit;
-
-	string_list events;
-	uint64_t frequency, period;
-	enum call_graph call_graph;
-	uint64_t stack_size, ring_pages;
-	double duration_seconds;
-	bool records_switches, records_off_cpu;
-
-	/* Instead of recording: give the sink each FRAME_TASK_TIMES, or send one marker. */
-	bool reads_task_times, per_thread;
-	const char *marker;
+	struct request request;
+	enum call_graph
+		call_graph;    /* It decides the request's chains, and its default stack size. */
+	bool reads_task_times; /* Instead of recording, give the sink each FRAME_TASK_TIMES. */
 
 	/* The words that the user typed, for the recording's header. NULL-terminated, or NULL. */
 	char *const *command_line;

@@ -31,9 +31,7 @@ static void pack_device(const struct recording_info *info, struct buffer *data)
 
 static enum period_unit unit_of(const struct profile *profile, const struct event_source *source)
 {
-	bool is_wait = strcmp(source->name, OFF_CPU_EVENT_NAME) == 0;
-
-	if (is_wait || profile->cpu_state >= CPU_STATE_OFF)
+	if (source->is_off_cpu || profile->cpu_state >= CPU_STATE_OFF)
 		return UNIT_WALL_NS;
 	return source_counts_cpu_time(source) ? UNIT_CPU_NS : UNIT_EVENTS;
 }

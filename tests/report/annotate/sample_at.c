@@ -86,10 +86,10 @@ int main(int argc, char **argv)
 	info.producer_version = info.command_line = info.hostname = info.os_release = info.device =
 		info.cpu_description = info.boot_id = "";
 	info.machine = argv[1];
-	vector_push(&info.sources,
-		    (struct event_source){ "cycles", { .type = PERF_TYPE_HARDWARE } });
-	vector_push(&info.sources,
-		    (struct event_source){ "cpu-clock", { .type = PERF_TYPE_SOFTWARE } });
+	vector_push(&info.sources, (struct event_source){ .name = "cycles",
+							  .attr = { .type = PERF_TYPE_HARDWARE } });
+	vector_push(&info.sources, (struct event_source){ .name = "cpu-clock",
+							  .attr = { .type = PERF_TYPE_SOFTWARE } });
 	writer.records = fields_native(&records);
 	event_writer_start(&writer, &info);
 	while (fgets(line, sizeof(line), stdin)) {

@@ -110,11 +110,12 @@ int main(int argc, char **argv)
 	info.boot_id = argv[1];
 	info.cpu_count = 1;
 	info.wall_clock_ns = strtoull(argv[2], NULL, 10) * NS_PER_SECOND;
-	vector_push(&info.sources, (struct event_source){ "cpu-clock",
-							  { .type = PERF_TYPE_SOFTWARE,
-							    .sample_period = NS_PER_MS,
-							    .sample_type = PERF_SAMPLE_CALLCHAIN,
-							    .context_switch = true } });
+	vector_push(&info.sources,
+		    (struct event_source){ .name = "cpu-clock",
+					   .attr = { .type = PERF_TYPE_SOFTWARE,
+						     .sample_period = NS_PER_MS,
+						     .sample_type = PERF_SAMPLE_CALLCHAIN,
+						     .context_switch = true } });
 	writer.records = fields_native(&records);
 	event_writer_start(&writer, &info);
 	while (getline(&line, &capacity, stdin) > 1) {

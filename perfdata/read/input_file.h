@@ -5,7 +5,7 @@
 
 #include "framer.h"
 
-struct lane {
+struct input_file {
 	struct framer outer;
 	struct recording_health *health;
 	bool is_resynchronising, has_ended;
@@ -25,13 +25,14 @@ struct lane {
 #define MAX_COMPRESSION_RATIO 8192
 
 /* `outer.window` says where the bytes come from. */
-struct lane *lane_create(struct framer outer, struct recording_health *health);
+struct input_file *input_file_create(struct framer outer, struct recording_health *health);
 
 /* Never gives FRAME_DAMAGED. The record lies in `chunk`. */
-enum frame_result lane_next(struct lane *lane, struct record *record, struct chunk **chunk);
+enum frame_result input_file_next(struct input_file *input, struct record *record,
+				  struct chunk **chunk);
 
 /* Why it ended early, or NULL. */
-MUST_CHECK struct error *lane_failure(const struct lane *lane);
+MUST_CHECK struct error *input_file_failure(const struct input_file *input);
 
 /* Closes the file too. */
-void lane_destroy(struct lane *lane);
+void input_file_destroy(struct input_file *input);

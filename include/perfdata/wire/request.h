@@ -1,0 +1,87 @@
+/*
+ * What the host asks of the agent. It travels as KEY=VALUE words, then "--" and a command.
+ *
+ * One row in a list below declares a recording option. The row makes the member of `struct
+ * request`, its word for the agent, and its flag with help, man page and completion:
+ *
+ *	X(TYPE, member, "key", 'letter', "flag", "VALUE NAME", "help")
+ *
+ * A member that is zero is not sent, so an older agent only refuses an option that is in use.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+typedef VECTOR(uint32_t) id_list;
+
+/* The member for each TYPE. */
+typedef bool request_FLAG;
+typedef uint64_t request_COUNT;
+typedef uint64_t request_RATE;	/* in Hz, or REQUEST_MAX_RATE */
+typedef uint64_t request_PAGES; /* also typed as a size, such as 4M */
+typedef double request_SECONDS; /* sent as nanoseconds */
+typedef const char *request_TEXT;
+typedef string_list request_TEXTS;
+typedef id_list request_IDS;
+
+#define REQUEST_MAX_RATE UINT64_MAX
+
+/* For `record` and `top`. */
+#define SAMPLING_OPTIONS(X)                                                                        \
+	X(FLAG, whole_system, "system", 'a', "all-cpus", NULL,                                     \
+	  "the whole system (the default without a command)")                                      \
+	X(IDS, pids, "pid", 'p', "pid", "PID,...", "these processes")                              \
+	X(IDS, tids, "tid", 't', "tid", "TID,...", "these threads")                                \
+	X(TEXT, process_name, "process", 0, "process", "NAME", "every process with this name")     \
+	X(TEXT, cpus, "cpus", 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3")                \
+	X(TEXTS, events, "events", 'e', "event", "EVENT,...",                                      \
+	  "what to sample (default: cycles, else cpu-clock)")                                      \
+	X(RATE, frequency, "frequency", 'F', "freq", "HZ|max",                                     \
+	  "samples a second (default: 999; 199 on emulated boards)")                               \
+	X(COUNT, period, "period", 'c', "count", "N", "sample every Nth event instead")            \
+	X(PAGES, ring_pages, "ring-pages", 'm', "mmap-pages", "PAGES",                             \
+	  "the size of each CPU's ring buffer")                                                    \
+	X(SECONDS, duration_seconds, "duration-ns", 0, "duration", "SECONDS",                      \
+	  "stop after this long")
+
+/* For `record` alone. */
+#define RECORD_ONLY_OPTIONS(X)                                                                     \
+	X(FLAG, off_cpu, "off-cpu", 0, "off-cpu", NULL,                                            \
+	  "also record where threads wait, and for how long (implies -g)")                         \
+	X(FLAG, switches, "switches", 0, "switch-events", NULL,                                    \
+	  "record context switches (default; --no-switch-events does not)")                        \
+	X(FLAG, no_inherit, "no-inherit", 'i', "no-inherit", NULL,                                 \
+	  "leave out threads and children that start later")
+
+/* These have no flag in `record`: the session works them out, or another command sets them. */
+#define UNLISTED_FIELDS(X)                                                                         \
+	X(RATE, default_frequency, "default-frequency")                                            \
+	X(FLAG, kernel_chains, "kernel-chains")                                                    \
+	X(FLAG, user_chains, "user-chains")                                                        \
+	X(COUNT, stack_size, "stack")                                                              \
+	X(FLAG, per_thread, "per-thread") /* for CPU use */                                        \
+	X(TEXT, marker, "marker")	  /* to send, instead of recording */                      \
+	X(TEXT, deploy_dir, "deploy-dir")                                                          \
+	X(IDS, command_fds, "command-fd") /* the command's three standard streams, or none */
+
+#define REQUEST_FIELDS(X) SAMPLING_OPTIONS(X) RECORD_ONLY_OPTIONS(X) UNLISTED_FIELDS(X)
+#define REQUEST_MEMBER(type, member, ...) request_##type member;
+
+/* Zeros ask for the defaults. With no target and no command, the system is recorded. */
+struct request {
+	char *const *command; /* NULL-terminated, or NULL */
+	REQUEST_FIELDS(REQUEST_MEMBER)
+};
+
+/* Appends the words, which borrow from the request and `storage`. */
+void request_to_words(const struct request *request, struct arena *storage, string_list *words);
+/* The request borrows from the NULL-terminated words. */
+MUST_CHECK struct error *request_from_words(char *const *words, struct request *request);
+void request_release(struct request *request);
+
+/* 0 for a recording that has no time limit. */
+uint64_t request_duration_ns(const struct request *request);
+
+bool id_list_contains(const id_list *list, uint32_t id);
