@@ -44,7 +44,7 @@ check_includes() {
 		>"$BATS_TEST_TMPDIR/includes"
 	export -f layer_of check_includes
 	run -0 bash -c check_includes <"$BATS_TEST_TMPDIR/includes"
-	assert_equal "$output" ""
+	assert_empty "$output"
 }
 
 @test "only cli/main.c and the agent exit" {

@@ -32,7 +32,8 @@ records_spin() {
 }
 
 has_samples() {
-	(($(perfrig report -i "$1" --sort comm --format tsv 2>/dev/null | tsv_sum samples comm spin) > 0))
+	local count
+	count=$(perfrig report -i "$1" --sort comm --format tsv 2>/dev/null | tsv_sum samples comm spin) && ((count > 0))
 }
 
 # Starts a recording with no end, as a job of a terminal would be, and sets $RECORDER.

@@ -101,7 +101,7 @@ assert_named_as_kallsyms() {
 	kernel_frames "${@:2}" | "$1" >frames
 	assert_between "$(grep -c kernel.kallsyms frames)" 100 100000
 	assert_between "$(grep -c virtio_net frames)" 3 100000
-	assert_equal "$(differ_from_kallsyms frames)" ""
+	assert_empty "$(differ_from_kallsyms frames)"
 }
 
 # places_in DSO_PATTERN: from the frames on standard input, each distinct "ADDRESS FILE:LINE".
@@ -145,7 +145,7 @@ places_in() {
 		perfrig script -i $recording.data --symfs symfs --no-inline -F ip,dso,srcline |
 			places_in 'virtio_net[].]' |
 			while read -r address place; do is_in_plt "$address" || echo "$address $place"; done >found
-		assert_equal "$(grep -vE '\.[ch]:[1-9][0-9]*$' found)" ""
+		assert_empty "$(grep -vE '\.[ch]:[1-9][0-9]*$' found)"
 		assert_contains "$(<found)" virtio_net.c:
 	done
 }

@@ -47,7 +47,7 @@ build_for_board() {
 	for page in $(pages); do
 		[[ -z $(blocks sh "$page") ]] || grep -qE "follow .*\b$page" "$BATS_TEST_FILENAME" ||
 			fail "nothing runs the commands of $page"
-		assert_equal "$({ blocks '' "$page" && grep '^    ' "$ROOT/$page"; } | grep -E '^ *(make|perfrig) ')" ''
+		assert_empty "$({ blocks '' "$page" && grep '^    ' "$ROOT/$page"; } | grep -E '^ *(make|perfrig) ')"
 	done
 }
 
@@ -58,7 +58,7 @@ build_for_board() {
 			target=$ROOT/$(dirname "$page")/${link%#*}
 			[[ $link != '#'* ]] || target=$ROOT/$page
 			[[ -f $target ]] || fail "$page links to $link, which is missing"
-			[[ $link != *'#'* ]] || anchors "$target" | grep -qxF "${link#*#}" ||
+			[[ $link != *'#'* ]] || grep -qxF "${link#*#}" <(anchors "$target") ||
 				fail "$page links to $link, which is no heading"
 		done
 	done
@@ -126,7 +126,7 @@ build_for_board() {
 }
 
 @test "time, markers and the timeline" {
-	((EUID == 0)) || skip "only root may record time off the CPU"
+	need_root "record time off the CPU"
 	record_app
 	perfrig record -o camera.data -- ./app
 	perfrig record -o encoder.data -- ./app

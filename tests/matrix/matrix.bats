@@ -32,10 +32,12 @@ meets_targets() {
 
 @test "ARM, Thumb and mixed code, on the armhf board" {
 	need arm-linux-gnueabihf-g++ qemu-system-arm
+	not_quick "it boots a board"
 	meets_targets armhf
 }
 
 @test "arm64 with and without signed pointers, and a 32-bit program, on the arm64 board" {
 	need aarch64-linux-gnu-g++ arm-linux-gnueabihf-g++ qemu-system-aarch64
+	not_quick "it boots a board"
 	meets_targets arm64
 }

@@ -16,7 +16,7 @@ setup() {
 <report><-i><perf-out/perf.data><--symfs><perf-out/symfs>"
 	assert_equal "${lines[2]}" "$PERF_PERFRIG report -i perf-out/perf.data --symfs perf-out/symfs"
 	[[ ! -e app ]]
-	assert_equal "$(make -s perf-report)" ''
+	assert_empty "$(make -s perf-report)"
 }
 
 @test "perf-run builds, deploys a stripped copy, and reports with call graphs" {

@@ -34,7 +34,7 @@ packages_for() {
 @test "nothing runs when all packages are there, or provided" {
 	echo c-compiler >>mk/packages/build/core.txt
 	run -0 make deps
-	assert_equal "$output" ''
+	assert_empty "$output"
 	[[ ! -e installed && ! -e sudo.log ]]
 }
 
@@ -52,7 +52,7 @@ packages_for() {
 }
 
 @test "no package is on two lists" {
-	assert_equal "$(grep -rhv '^#' "$ROOT/mk/packages" | sort | uniq -d)" ''
+	assert_empty "$(grep -rhv '^#' "$ROOT/mk/packages" | sort | uniq -d)"
 }
 
 @test "sudo is used by all but root" {
@@ -83,7 +83,8 @@ packages_for() {
 	assert_contains "$(offer 3 '')" 'with sudo'
 	assert_equal "$(<answer)" sudo
 	offer 3 no
-	assert_equal "$(<answer)" ''
-	refute_contains "$(offer 2 yes)$(<answer)" sudo
-	assert_equal "$(mk/offer-sudo.sh 3 2>&1 <<<yes)" ''
+	assert_empty "$(<answer)"
+	refute_contains "$(offer 2 yes)" sudo
+	assert_empty "$(<answer)"
+	assert_empty "$(mk/offer-sudo.sh 3 2>&1 <<<yes)"
 }

@@ -38,7 +38,7 @@ load project
 @test "a project that exports everything and warns of undefined variables builds in silence" {
 	enter_project export .ONESHELL: "app: app.c; cc \$(PERF_CFLAGS) \$< -o \$@"
 	run -0 make -s -R --warn-undefined-variables app
-	refute_contains "$output" warning
+	assert_empty "$output"
 	./app
 }
 
@@ -59,8 +59,9 @@ load project
 	make -s app
 	run -0 make perf-build
 	assert_contains "$output" app.c
-	run -0 make -j4 perf-build
-	refute_contains "$output" app.c
+	touch built
+	make -j4 perf-build
+	[[ ! app -nt built ]]
 	run -0 make -j4 perf-build CPPFLAGS="-DNAME='\"a b\"'"
 	assert_contains "$output" app.c
 	refute_contains "$output" jobserver

@@ -7,7 +7,7 @@ setup() {
 
 assert_refused() {
 	run -1 --separate-stderr perfrig info -i "$1"
-	assert_equal "$output" ""
+	assert_empty "$output"
 	# shellcheck disable=SC2154
 	assert_contains "$stderr" "perfrig: cannot read $1: $2"
 }

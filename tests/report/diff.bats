@@ -167,7 +167,7 @@ patch_attr() {
 	wait $!
 	for command in report script info 'export --format '{folded,html,firefox}; do
 		run -0 bash -c "perfrig $command -i old >&$gone"
-		refute_contains "$output" 'cannot write'
+		[[ $output != *'cannot write'* ]]
 	done
 	run -3 bash -c "perfrig diff old new --symfs symfs --fail-above 5 >&$gone"
 }

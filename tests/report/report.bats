@@ -123,7 +123,7 @@ worker;loop;copy 5"
 	run -0 --separate-stderr perfrig script --symfs symfs --tid 11 -F +pid
 	assert_equal "${lines[0]}" "worker    10/11    [001]     4.000000:       1000 cpu-clock: "
 	assert_contains "${lines[1]}" $'\t        10000310 copy+0x10 ('
-	assert_equal "$(perfrig script --symfs symfs --format tsv --tid 11 | tsv_columns time_ns stack | head -1)" \
+	assert_equal "$(perfrig script --symfs symfs --format tsv --tid 11 | tsv_columns time_ns stack | sed -n 1p)" \
 		$'4000000000\tloop;copy'
 }
 

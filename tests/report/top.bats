@@ -177,6 +177,6 @@ top_pid() {
 
 @test "top gives one message for a process that does not exist" {
 	run -1 --separate-stderr perfrig top --process no-such-process
-	assert_equal "$output" ""
+	assert_empty "$output"
 	assert_contains "$stderr" "no-such-process"
 }

@@ -36,12 +36,14 @@ start_board_in() {
 }
 
 need_board() {
+	not_quick "it boots a board"
 	printf 'PERFRIG_BOARD_DIR=%q %q board stop %q\n' "$BOARDS_RUN/boards" \
 		"$PERFRIG_BUILD/bin/perfrig" "qemu:$1" >"$BOARDS_RUN/at-exit.board-$1"
 	start_board_in "$BOARDS_RUN/boards" "$1"
 }
 
 need_private_board() {
+	not_quick "it boots a board"
 	start_board_in "$BATS_FILE_TMPDIR/boards" "$1"
 }
 

@@ -64,8 +64,8 @@ check_rivals() {
 	perfrig record -q --device qemu:armhf --deploy-dir /tmp/time -- \
 		sh -c 'actor pin spin=1000 mark=half nap=500 & actor pin spin=1000 nap=500; wait' >spent
 	check_rivals 15 1e9
-	run -0 --separate-stderr perfrig threads
-	refute_contains "$stderr" "no wake-ups"
+	run -0 perfrig threads
+	refute_contains "$output" "no wake-ups"
 	assert_equal "$(markers 'comm name')" "actor half,"
 }
 
@@ -92,7 +92,7 @@ check_rivals() {
 }
 
 @test "--off-cpu weighs the stacks at which a thread slept by time" {
-	((EUID == 0)) || skip "only root may sample in the kernel"
+	need_root "sample in the kernel"
 	perfrig record -q --off-cpu -- ./actor spin=100 nap=300
 	assert_between "$(perfrig script --format tsv --cpu-state off 2>/dev/null | tsv_columns period stack |
 		awk '/main;(act;)?nap;/ { sum += $1 } END { print sum }')" 2.95e8 6e8

@@ -62,7 +62,7 @@ record_until() {
 	assert_contains "$(perf script -G)" "next_comm="
 	assert_contains "$(perfrig export --format folded 2>/dev/null)" "schedule_[k]"
 	text=$(on_board armhf cat /sys/module/virtio_net/sections/.text)
-	perf script --show-mmap-events | grep -F '[virtio_net]' | grep -qF "[$text("
+	assert_contains "$(perf script --show-mmap-events | grep -F '[virtio_net]')" "[$text("
 	run -1 perfrig record --device qemu:armhf -e sched:no_such_thing
 	assert_contains "$output" "the kernel has no tracepoint sched:no_such_thing"
 }

@@ -42,7 +42,7 @@ stop_started() {
 }
 
 needs_privilege() {
-	((EUID == 0)) || skip "only root may see the kernel and the whole system"
+	need_root "see the kernel and the whole system"
 }
 
 # perf_samples FIELD [VALUE]: how many samples stock perf finds in perf.data with that value.
@@ -56,7 +56,8 @@ samples() {
 }
 
 has_samples() {
-	[[ -e perf.data ]] && (($(samples "${@:2}") >= $1))
+	local count
+	[[ -e perf.data ]] && count=$(samples "${@:2}") && ((count >= $1))
 }
 
 is_gone() {

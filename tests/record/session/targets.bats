@@ -86,7 +86,7 @@ teardown() {
 	perf script -F ip,sym,dso | awk '$3 == "([kernel.kallsyms])" && $2 != "[unknown]" { print $2 }' | sort -u >theirs
 	perfrig report --format tsv --sort dso,symbol | tsv_columns symbol | sort -u >ours
 	assert_between "$(wc -l <theirs)" 3 1e9
-	assert_equal "$(comm -23 theirs ours)" ""
+	assert_empty "$(comm -23 theirs ours)"
 	assert_between "$(perfrig info | awk '$1 == "embedded_symbols" { print $2 }')" 3 2000
 }
 

@@ -41,7 +41,7 @@ squeeze() {
 
 @test "the hottest lines come first, with inlined code under the line that calls it" {
 	run -0 --separate-stderr annotate
-	assert_equal "$stderr" ""
+	assert_empty "$stderr"
 	assert_equal "${lines[0]}" "# spin in work: 80.00% of 'cycles', 4 of 6 samples"
 	assert_equal "$(grep -m3 '^ *[0-9.]*%' <<<"$output" | squeeze)" "\
 62.50% 1 ${OWN#0x} work.c:28 sink += x % 1021; /* the own line */
@@ -182,7 +182,7 @@ squeeze() {
 	run -1 annotate pop
 	assert_contains "$output" 'media::Queue<char>::pop(int)'
 	assert_contains "$output" 'media::Queue<char>::pop(char)'
-	assert_equal "$(columns_of address 'media::Queue<char>::pop(char)' | head -1)" \
+	assert_equal "$(columns_of address 'media::Queue<char>::pop(char)' | sed -n 1p)" \
 		"0x$(start_of work _ZN5media5QueueIcE3popEc)"
 }
 
@@ -265,5 +265,5 @@ squeeze() {
 	assert_between "$(wc -l <expected)" 2 100
 	perfrig annotate --format tsv spin | tsv_columns address share samples | awk '$3' >found
 	assert_equal "$(cut -f1 found)" "$(cut -d' ' -f1 expected)"
-	assert_equal "$(paste expected found | awk '($2 - $4) ^ 2 > 0.0051 ^ 2')" ""
+	assert_empty "$(paste expected found | awk '($2 - $4) ^ 2 > 0.0051 ^ 2')"
 }

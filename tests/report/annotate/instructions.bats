@@ -116,11 +116,11 @@ code_of() {
 	for mode in arm thumb; do
 		compile_work arm-linux-gnueabihf-gcc work -m$mode
 		record_starts armv7l work spin
-		columns_of 'address kind bytes' spin | head -8 >named
+		columns_of 'address kind bytes' spin | sed -n 1,8p >named
 		first=$(head -1 named | cut -f1) last=$(tail -1 named | cut -f1)
 		printf 'file work\n%s 3\n%s 1\n' "$first" "$last" | record armv7l
 		arm-linux-gnueabihf-strip work
-		columns_of 'address kind bytes' | head -8 | diff named -
+		columns_of 'address kind bytes' | sed -n 1,8p | diff named -
 		run -0 --separate-stderr annotate "$last"
 		assert_contains "$output" '4 of 4 samples'
 		# shellcheck disable=SC2154 # set by run
@@ -134,7 +134,7 @@ code_of() {
 	perfrig annotate --vmlinux vmlinux --format tsv spin >spin.tsv
 	assert_equal "$(tsv_columns address instruction <spin.tsv | normalise)" \
 		"$(objdump_of x86_64-linux-gnu vmlinux spin)"
-	assert_equal "$(tsv_columns samples dso <spin.tsv | head -1)" $'2\t[kernel.kallsyms]'
+	assert_equal "$(tsv_columns samples dso <spin.tsv | sed -n 1p)" $'2\t[kernel.kallsyms]'
 	printf '%x T _text\n%x t spin\n%x T _etext\n' \
 		$((16#$(start_of vmlinux main) + 0x200000)) $((16#$(start_of vmlinux spin) + 0x200000)) \
 		$((16#$(start_of vmlinux spin) + 0x200040)) >kallsyms

@@ -6,9 +6,7 @@ setup() {
 
 # drive NAME: runs browser/NAME.test.mjs.
 drive() {
-	need node chromium
-	[[ -e $PERFRIG_BUILD/tests/report/export/browser/installed ]] ||
-		skip "npm could not install playwright-core"
+	need_browser
 	node "$BATS_TEST_DIRNAME/browser/$1.test.mjs" 3>&-
 }
 

@@ -34,7 +34,7 @@ stacks() {
 	scene a one 100 1 10 camera
 	scene b one 101 1 20 encoder
 	run -0 --separate-stderr perfrig merge a b -o perf.data
-	assert_equal "$stderr" ""
+	assert_empty "$stderr"
 	assert_equal "$(stat -c %a perf.data)" 600
 	assert_equal "$(stacks)" "$(stacks -i a && stacks -i b)"
 	assert_equal "$(listing markers time_ns name)" "1001000000 frame,1001000000 frame,1005000000 everywhere,"

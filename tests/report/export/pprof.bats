@@ -83,7 +83,7 @@ synthesize() {
 	assert_contains "$(grep -A 1 -m 1 " inner $PWD/app.c:3 " <<<"$output")" " outer $PWD/app.c:4 "
 	local address
 	address=$(awk '$4 == "inner" { print $2; exit }' <<<"$output")
-	assert_equal "$(addr2line -f -e app "$(printf %x $((address - 0x200000000)))" | head -n 1)" inner
+	assert_equal "$(addr2line -f -e app "$(printf %x $((address - 0x200000000)))" | sed -n 1p)" inner
 	assert_equal "$(zgrep -ac on-the-stack profile.pb.gz)" 0
 }
 

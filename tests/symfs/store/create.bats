@@ -81,7 +81,7 @@ mirrored() {
 	create --from tree
 	cat "$TWO" >tree/lib.so
 	cmp "$ONE" symfs/lib.so
-	assert_equal "$(find symfs -type l)" ""
+	assert_empty "$(find symfs -type l)"
 }
 
 @test "a refresh follows rebuilds and removals, and keeps the earlier builds" {
@@ -279,7 +279,7 @@ mirrored() {
 	mkdir symfs
 	cp "$ROOT/tests/perfdata/fixtures/version1.data" perf.data
 	run -0 perfrig symfs clean --symfs symfs
-	assert_equal "$output" ""
+	assert_empty "$output"
 	[[ -d symfs ]]
 }
 

@@ -232,7 +232,7 @@ status_of() {
 	record --device qemu:armhf -- /tmp/symfs-test/app
 	run -0 perfrig symfs create -i "$DATA"
 	assert_contains "$output" "Pull them with --device"
-	assert_equal "$(ls "$SYMFS")" ""
+	assert_empty "$(ls "$SYMFS")"
 	perfrig symfs create --device qemu:armhf -i "$DATA"
 	cmp device/libspin.so "$SYMFS/tmp/symfs-test/libspin.so"
 	perfrig symfs create --device qemu:armhf --from build -i "$DATA"

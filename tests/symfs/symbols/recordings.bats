@@ -54,7 +54,7 @@ assert_named() {
 
 assert_only_offsets_in() {
 	assert_contains "$names" "$1 0x"
-	assert_equal "$(grep "^$1 " <<<"$names" | grep -v " 0x")" ""
+	assert_empty "$(grep "^$1 " <<<"$names" | grep -v " 0x")"
 }
 
 short_build_id() {
