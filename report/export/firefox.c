@@ -2,6 +2,7 @@
 
 #include <yajl/yajl_gen.h>
 
+#include "base/hash_map.h"
 #include "base/text.h"
 #include "firefox_tables.h"
 

@@ -1,5 +1,7 @@
 #include "firefox_tables.h"
 
+#include "base/hash_map.h"
+
 /* Where the rows of one of the profile's frames are, outermost first. */
 struct frame_span {
 	uint32_t first, count;

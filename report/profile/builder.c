@@ -6,6 +6,7 @@
 #include "exception_frames.h"
 #include "leaf_counter.h"
 #include "off_cpu.h"
+#include "report/space/timeline_builder.h"
 
 #define EVENTS_PER_PROGRESS_CHECK 4096
 #define QUIET_NS (500 * NS_PER_MS)
@@ -15,6 +16,7 @@ struct profile_builder {
 	struct profile_options options;
 	struct unwinder *unwinder;   /* NULL where stacks are not kept */
 	struct leaf_counter *leaves; /* NULL unless the flat fast path is in use */
+	struct timeline_builder *timeline;
 	struct hash_index sample_index;
 	struct open_waits waits;
 	struct exception_frames exception_frames;
@@ -25,6 +27,8 @@ struct profile_builder *profile_builder_create(struct profile *profile,
 {
 	struct profile_builder builder = { .profile = profile, .options = *options };
 
+	builder.timeline =
+		timeline_builder_create(&profile->timeline, profile->tasks, profile->info);
 	if (options->keep_stacks)
 		builder.unwinder = unwinder_create(profile->info, &options->unwinding);
 	return xmemdup(&builder, sizeof(builder));
@@ -76,6 +80,7 @@ static void merge_sample(struct profile_builder *builder, const struct sample *s
 static bool follows_timeline(const struct profile_builder *builder)
 {
 	const struct profile *profile = builder->profile;
+
 	return builder->options.keep_timeline || profile->info->has_off_cpu_source;
 }
 
@@ -139,7 +144,7 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 			(struct bytes){ arena_memdup(&profile->payload_storage, raw.data, raw.size),
 					raw.size };
 	if (follows_timeline(builder))
-		pending.moment.cpu_ns = timeline_apply(&profile->timeline, event);
+		pending.moment.cpu_ns = timeline_builder_apply(builder->timeline, event);
 	if (profile->info->sources.items[event->source].is_off_cpu)
 		off_cpu_hold(&builder->waits, profile->tasks, &pending);
 	else
@@ -177,7 +182,7 @@ static void add_event(struct profile_builder *builder, const struct event *event
 		tasks_apply(profile->tasks, event);
 	}
 	if (follows_timeline(builder))
-		timeline_apply(&profile->timeline, event);
+		timeline_builder_apply(builder->timeline, event);
 }
 
 struct error *profile_builder_read(struct profile_builder *builder)
@@ -229,7 +234,7 @@ void profile_builder_finish(struct profile_builder *builder)
 
 	if (builder->leaves)
 		leaf_counter_finish(builder->leaves);
-	timeline_finish(timeline);
+	timeline_builder_finish(builder->timeline);
 	while (off_cpu_release_last(&builder->waits, timeline, &pending))
 		store_sample(builder, &pending, true);
 	profile_builder_settle(builder);
@@ -252,6 +257,7 @@ void profile_builder_destroy(struct profile_builder *builder)
 		return;
 	if (builder->unwinder)
 		unwinder_destroy(builder->unwinder);
+	timeline_builder_destroy(builder->timeline);
 	leaf_counter_destroy(builder->leaves);
 	hash_index_release(&builder->sample_index);
 	vector_release(&builder->waits.by_life);

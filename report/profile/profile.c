@@ -14,7 +14,6 @@ struct error *profile_create(struct recording *recording, const struct profile_o
 	profile->keeps_stacks = options->keep_stacks;
 	TRY(image_set_create(&options->sources, profile->info, &profile->images));
 	profile->tasks = tasks_create(profile->images);
-	profile->timeline = (struct timeline){ .tasks = profile->tasks, .info = profile->info };
 	stack_table_init(&profile->table, image_set_unknown(profile->images));
 	*created = TAKE(profile);
 	return NULL;

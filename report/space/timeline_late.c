@@ -1,11 +1,14 @@
+/* Replays markers, wake-ups and priorities in time order, over the finished lives. */
 #include "timeline_late.h"
+
+#include "base/hash_map.h"
 
 static const char *keep_string(struct timeline *timeline, const char *text)
 {
 	return string_table_get(&timeline->strings, string_table_intern(&timeline->strings, text));
 }
 
-void timeline_keep_late_event(struct timeline *timeline, const struct event *event)
+void late_events_keep(late_event_list *events, struct timeline *timeline, const struct event *event)
 {
 	struct event kept = *event;
 
@@ -14,8 +17,8 @@ void timeline_keep_late_event(struct timeline *timeline, const struct event *eve
 		kept.marker.comm = keep_string(timeline, event->marker.comm);
 	}
 	/* `source` is free in these events, and keeps the order of those with one time. */
-	kept.source = timeline->late_events.count;
-	vector_push(&timeline->late_events, kept);
+	kept.source = events->count;
+	vector_push(events, kept);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -38,6 +41,7 @@ static int compare_markers(const void *left, const void *right)
 
 struct replay {
 	struct timeline *timeline;
+	const struct tasks *tasks;
 	/* A tid's lives, oldest first: the current one by tid, and the next one by life. */
 	struct hash_map current_lives;
 	uint32_t *next_lives;
@@ -55,9 +59,8 @@ static void link_lives(struct replay *replay)
 
 		if (!life->is_known)
 			continue;
-		struct hash_entry *entry =
-			hash_map_get(&replay->current_lives,
-				     tasks_thread(timeline->tasks, life->thread)->tid, 0);
+		struct hash_entry *entry = hash_map_get(
+			&replay->current_lives, tasks_thread(replay->tasks, life->thread)->tid, 0);
 		replay->next_lives[i] = (uint32_t)(entry->number - 1);
 		entry->number = i + 1;
 	}
@@ -112,8 +115,7 @@ static void apply_marker(struct replay *replay, const struct event *event, uint3
 		return;
 	}
 	if (life != NO_LIFE && !*marker.comm)
-		marker.comm =
-			tasks_thread(timeline->tasks, timeline->lives.items[life].thread)->comm;
+		marker.comm = tasks_thread(replay->tasks, timeline->lives.items[life].thread)->comm;
 	vector_push(&replay->outer_markers, open->number);
 	if (event->marker.phase == MARKER_BEGIN) {
 		uint64_t end_ns =
@@ -128,15 +130,16 @@ static void apply_marker(struct replay *replay, const struct event *event, uint3
 	vector_push(&timeline->markers, marker);
 }
 
-void timeline_apply_late_events(struct timeline *timeline)
+void late_events_apply(late_event_list *events, struct timeline *timeline,
+		       const struct tasks *tasks)
 {
 	AUTO_FREE uint32_t *next_lives = xcalloc(timeline->lives.count, sizeof(*next_lives));
-	struct replay replay = { .timeline = timeline, .next_lives = next_lives };
+	struct replay replay = { .timeline = timeline, .tasks = tasks, .next_lives = next_lives };
 
 	link_lives(&replay);
-	vector_reserve(&replay.outer_markers, timeline->late_events.count);
-	vector_sort(&timeline->late_events, compare_events);
-	vector_for_each (event, &timeline->late_events) {
+	vector_reserve(&replay.outer_markers, events->count);
+	vector_sort(events, compare_events);
+	vector_for_each (event, events) {
 		uint32_t life = life_at(&replay, event);
 
 		timeline->has_wakeups |= event->kind == EVENT_WAKEUP;
@@ -148,7 +151,6 @@ void timeline_apply_late_events(struct timeline *timeline)
 			timeline->lives.items[life].priority = event->priority;
 	}
 	vector_sort(&timeline->markers, compare_markers);
-	vector_release(&timeline->late_events);
 	hash_map_release(&replay.current_lives);
 	hash_map_release(&replay.open_markers);
 	vector_release(&replay.outer_markers);

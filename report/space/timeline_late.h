@@ -3,5 +3,10 @@
 
 #include "report/space/timeline.h"
 
-void timeline_keep_late_event(struct timeline *timeline, const struct event *event);
-void timeline_apply_late_events(struct timeline *timeline);
+typedef VECTOR(struct event) late_event_list;
+
+void late_events_keep(late_event_list *events, struct timeline *timeline,
+		      const struct event *event);
+/* Every life must have ended. */
+void late_events_apply(late_event_list *events, struct timeline *timeline,
+		       const struct tasks *tasks);

@@ -1,20 +1,8 @@
-/*
- * What each thread did with its wall time, and the markers. Read the members only after
- * timeline_finish.
- */
+/* What each thread did with its wall time, and the markers. timeline_builder.h fills it in. */
 #pragma once
 
-#include "base/hash_map.h"
 #include "base/string_table.h"
 #include "report/space/tasks.h"
-
-enum run_state {
-	STATE_UNSEEN, /* It ran before the recording, and nothing has shown yet what it is doing. */
-	STATE_RUNNING,
-	STATE_RUNNABLE,
-	STATE_BLOCKED,
-	STATE_GONE,
-};
 
 struct sleep {
 	uint64_t start_ns, end_ns; /* It ends at the wake-up if that was seen, else when it runs. */
@@ -37,9 +25,6 @@ struct life {
 	bool is_known;	  /* False for the idle task, and for tasks that were only mentioned. */
 	bool has_exited;  /* Otherwise it was still there when the recording ended. */
 	VECTOR(struct sleep) sleeps;
-
-	enum run_state state;
-	uint64_t state_since_ns, cpu_ns_at_last_sample;
 };
 
 struct marker {
@@ -56,17 +41,9 @@ struct timeline {
 	bool has_switches, has_wakeups;
 	VECTOR(struct life) lives;     /* by thread.life */
 	VECTOR(struct marker) markers; /* by start, the outer one first */
-
-	struct tasks *tasks;
-	const struct recording_info *info;
-	struct string_table strings;
-	struct hash_map preemption_counts, last_preempted_by_cpu;
-	VECTOR(struct event) late_events;
+	struct string_table strings;   /* holds the markers' names */
 };
 
-/* Takes any event, after the tasks have. Gives a sample's CPU time since its thread's last one. */
-uint64_t timeline_apply(struct timeline *timeline, const struct event *event);
-void timeline_finish(struct timeline *timeline);
 void timeline_release(struct timeline *timeline);
 
 /* Whether an event's periods are nanoseconds of CPU time. */
