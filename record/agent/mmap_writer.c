@@ -2,14 +2,17 @@
 #include "mmap_writer.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include "base/cursor.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/wire/archive.h"
 #include "proc.h"
 
 /* What was last found under one path and inode. */
@@ -34,6 +37,7 @@ enum {
 /* Where the file may be: as the process holds it, which survives deletion, and then by name. */
 static const char *place_of(struct arena *paths, const struct mmap_record *map, int place)
 {
+	const char *path = map->archive_path ?: map->path;
 	uint32_t pid = map->origin.pid;
 
 	if (place == 0)
@@ -42,8 +46,8 @@ static const char *place_of(struct arena *paths, const struct mmap_record *map, 
 	if (place == 1)
 		return arena_printf(paths, "/proc/%" PRIu32 "/exe", pid);
 	if (place == 2)
-		return arena_printf(paths, "/proc/%" PRIu32 "/root%s", pid, map->path);
-	return map->path;
+		return arena_printf(paths, "/proc/%" PRIu32 "/root%s", pid, path);
+	return path;
 }
 
 /* Opening a device can have effects, so only regular files are looked at. */
@@ -52,12 +56,18 @@ static bool is_regular(const char *path, struct stat *status)
 	return stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
-static bool read_identity(const char *path, struct elf_identity *identity)
+static bool read_identity(const struct mmap_record *map, const char *path,
+			  struct elf_identity *identity)
 {
 	AUTO_MAPPING file = { 0 };
 	AUTO(error) *error = file_map(path, &file);
+	struct cursor archive = cursor_over(file, false);
 
-	return !error && elf_identity_read(file, identity);
+	cursor_skip(&archive, map->member_offset);
+	return !error &&
+	       elf_identity_read(map->archive_path ? cursor_bytes(&archive, map->member_size)
+						   : file,
+				 identity);
 }
 
 static uint64_t ns_of(struct timespec time)
@@ -140,7 +150,7 @@ static void identify_by_build_id(struct mmap_writer *mmaps, const struct mmap_re
 	for (int place = 0; place < PLACE_COUNT; place++) {
 		const char *path = place_of(&paths, map, place);
 
-		if (is_regular(path, &status) && read_identity(path, &identity) &&
+		if (is_regular(path, &status) && read_identity(map, path, &identity) &&
 		    build_id_equal(&identity.build_id, &map->build_id)) {
 			announce(mmaps, map, &identity);
 			return;
@@ -159,7 +169,7 @@ static void learn_file(struct mmap_writer *mmaps, struct mmap_record *map,
 		 */
 		identity.fingerprint.size = 8;
 		memset(identity.fingerprint.bytes, 0xff, identity.fingerprint.size);
-	} else if (!file->path || !read_identity(file->path, &identity)) {
+	} else if (!file->path || !read_identity(map, file->path, &identity)) {
 		return;
 	}
 	map->build_id = identity.build_id;
@@ -195,6 +205,27 @@ static void identify_by_inode(struct mmap_writer *mmaps, struct mmap_record *map
 		known->build_id = map->build_id;
 	}
 	map->build_id = known->build_id;
+}
+
+/* Makes a mapping of an APK one of the library in it, so that the library's own id is recorded. */
+static void enter_archive(const struct mmap_writer *mmaps, struct mmap_record *map,
+			  struct arena *paths)
+{
+	const char *mark = text_ends_with(map->path, " (deleted)") ? " (deleted)" : "";
+	const char *name = arena_strndup(paths, map->path, strlen(map->path) - strlen(mark));
+	const char *path = path_is_archive(name) ? locate(mmaps, map, paths).path : NULL;
+	AUTO_MAPPING archive = { 0 };
+	AUTO(error) *error = path ? file_map(path, &archive) : NULL;
+	struct archive_member member;
+
+	if (!archive_find_member(archive, map->file_offset, &member) || member.name.size > PATH_MAX)
+		return;
+	map->archive_path = map->path;
+	map->member_offset = member.contents.data - archive.data;
+	map->member_size = member.contents.size;
+	map->file_offset -= map->member_offset;
+	map->path = arena_printf(paths, "%s" ARCHIVE_SEPARATOR "%.*s%s", name,
+				 (int)member.name.size, member.name.data, mark);
 }
 
 static uint64_t own_vdso_address(void)
@@ -269,12 +300,15 @@ static void identify_vdso(struct mmap_writer *mmaps, struct mmap_record *map)
 void mmap_writer_add(struct mmap_writer *mmaps, struct mmap_record *map)
 {
 	bool is_file = map->path[0] == '/' && map->path[1] != '/';
+	AUTO_ARENA paths = { 0 };
 
 	if (!(map->protection & PROT_EXEC)) {
 		if (mmaps->keeps_read_only_files && is_file && map->protection == PROT_READ)
 			mmap_record_put(mmaps->records, map);
 		return;
 	}
+	if (is_file && !map->build_id.size)
+		enter_archive(mmaps, map, &paths);
 	if (strcmp(map->path, "[vdso]") == 0)
 		identify_vdso(mmaps, map);
 	else if (is_file && map->build_id.size)

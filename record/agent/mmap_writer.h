@@ -12,6 +12,9 @@ struct mmap_record {
 	struct file_key file;
 	struct build_id build_id;
 	uint32_t protection, flags;
+	/* For a library inside an APK. Its `path` and `file_offset` are then its own. */
+	const char *archive_path;
+	uint64_t member_offset, member_size;
 };
 
 /* Set the first three members, and leave the rest zero. */

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "app_name.h"
 #include "link.h"
 #include "proc.h"
 
@@ -26,12 +27,7 @@ static bool put_thread(struct records *records, uint32_t pid, uint32_t tid)
 	put_u32(out, parent);
 	put_u64(out, 0);
 	records_end(records, start, &origin);
-
-	start = put_record_start(out, RECORD_COMM, 0);
-	put_u32(out, pid);
-	put_u32(out, tid);
-	put_padded_string(out, task.name);
-	records_end(records, start, &origin);
+	app_name_put_comm(records, &origin, task.name);
 	return true;
 }
 

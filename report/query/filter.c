@@ -2,6 +2,7 @@
 #include "report/query/filter.h"
 
 #include "base/text.h"
+#include "perfdata/comm.h"
 
 #define MILLION 1000000
 
@@ -224,9 +225,18 @@ bool filter_wants_function(const struct filter *filter, struct names *names, uin
 	return !filter->symbol_part || strstr(names_display(names, number), filter->symbol_part);
 }
 
+/* An app's first thread has its whole name, and the threads that inherit the name have its end. */
+static bool lists_comm(const string_list *names, const char *comm)
+{
+	vector_for_each (name, names)
+		if (comm_stands_for(comm, *name) || comm_is_end_of_app(*name, comm))
+			return true;
+	return false;
+}
+
 bool filter_wants_thread(const struct filter *filter, const struct thread *thread)
 {
-	return (!filter->comms.count || lists(&filter->comms, thread->comm)) &&
+	return (!filter->comms.count || lists_comm(&filter->comms, thread->comm)) &&
 	       covers(&filter->pid_ranges, thread->pid) && covers(&filter->tid_ranges, thread->tid);
 }
 

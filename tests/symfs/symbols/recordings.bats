@@ -198,11 +198,12 @@ short_build_id() {
 		at=$((at + $(stat -c %s $name.so)))
 	done
 	zip -q -0 -X bin/base.apk one.00 one.so two.00 two.so
-	for name in perfrig perf; do
-		record $name -- ./load "${offsets[@]}"
-		report
-		assert_named "base.apk in_one" "base.apk in_two"
-	done
+	record perf -- ./load "${offsets[@]}"
+	report
+	assert_named "base.apk in_one" "base.apk in_two"
+	record perfrig -- ./load "${offsets[@]}"
+	report
+	assert_named "one.so in_one" "two.so in_two"
 }
 
 @test "any linker, and the debug file alone" {
