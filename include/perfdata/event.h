@@ -9,6 +9,9 @@
 
 #define EVENT_NO_ID UINT32_MAX /* for a pid, tid or cpu that was not recorded */
 
+/* Ends a sample's chain where the kernel put off its user part, and that part never came. */
+#define CHAIN_USER_DEFERRED ((uint64_t)-640)
+
 /* Records are not always aligned. */
 typedef uint64_t unaligned_u64 __attribute__((aligned(1), may_alias));
 

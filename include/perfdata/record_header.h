@@ -8,7 +8,8 @@
 
 /* Those that the C library's kernel headers may lack. */
 enum {
-	TYPE_LAST_OF_KERNEL = 21,
+	TYPE_DEFERRED_CHAIN = 22,
+	TYPE_LAST_OF_KERNEL = 22,
 
 	TYPE_ATTR = 64,
 	TYPE_EVENT_TYPE = 65,

@@ -18,6 +18,14 @@ void attachments_add(struct attachments *attachments, enum attachment_kind kind,
 	vector_push(&attachments->waiting, (struct attachment){ kind, copy, rest });
 }
 
+void attachments_list_embedded_files(struct attachments *attachments, struct bytes list)
+{
+	buffer_truncate(&attachments->embedded_list, 0);
+	buffer_append(&attachments->embedded_list, list.data, list.size);
+	attachments->unread_embedded =
+		cursor_over(buffer_bytes(&attachments->embedded_list), false);
+}
+
 static enum decode_result take_build_id(struct cursor *table, bool big_endian, struct event *event)
 {
 	struct record record;
@@ -63,6 +71,14 @@ static enum decode_result take_event(struct attachments *attachments, struct att
 		return take_build_id(&attachment->rest, attachments->big_endian, event);
 	if (attachment->kind == ATTACHMENT_KALLSYMS)
 		return take_kallsyms(&attachment->rest, event);
+	if (attachment->kind == ATTACHMENT_EMBEDDED_FILES) {
+		event->kind = EVENT_CONTENTS;
+		return simpleperf_embedded_file_take(&attachments->unread_embedded,
+						     &attachment->rest, &attachments->storage,
+						     &event->contents)
+			       ? DECODE_EVENT
+			       : DECODE_DAMAGED;
+	}
 	event->kind = EVENT_SYMBOLS;
 	if (!simpleperf_file_take(&attachment->rest,
 				  attachment->kind == ATTACHMENT_SIMPLEPERF_PROTOBUF_FILES,
@@ -100,4 +116,5 @@ void attachments_release(struct attachments *attachments)
 	vector_release(&attachments->waiting);
 	vector_release(&attachments->storage.symbols);
 	arena_release(&attachments->storage.names);
+	buffer_release(&attachments->embedded_list);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/buffer.h"
 #include "base/cursor.h"
 #include "perfdata/read/recording.h"
 
@@ -10,6 +11,7 @@ enum attachment_kind {
 	ATTACHMENT_SIMPLEPERF_FILES,
 	ATTACHMENT_SIMPLEPERF_PROTOBUF_FILES,
 	ATTACHMENT_KALLSYMS,
+	ATTACHMENT_EMBEDDED_FILES, /* whole ELF files, end to end */
 };
 
 struct attachment {
@@ -29,11 +31,14 @@ struct attachments {
 	size_t current;
 	bool big_endian;
 	struct symbol_storage storage;
+	struct buffer embedded_list; /* their paths and sizes */
+	struct cursor unread_embedded;
 };
 
 /* Copies the bytes. */
 void attachments_add(struct attachments *attachments, enum attachment_kind kind,
 		     struct bytes bytes);
+void attachments_list_embedded_files(struct attachments *attachments, struct bytes list);
 bool attachments_next(struct attachments *attachments, struct recording_health *health,
 		      struct event *event);
 void attachments_release(struct attachments *attachments);

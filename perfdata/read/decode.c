@@ -5,7 +5,7 @@
 #define FORMAT_LOST (1 << 4)
 #define BRANCH_HW_INDEX (1 << 17)
 #define BRANCH_COUNTERS (1 << 19)
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+#define BRANCH_SIZE 24
 #define KNOWN_SAMPLE_FIELDS ((UINT64_C(1) << 25) - 1)
 
 #define MAPPING_EXECUTABLE 4	      /* PROT_EXEC on the device */
@@ -81,17 +81,53 @@ static inline void read_chain(struct decoder *decoder, struct cursor *body,
 		sample->chain = swap_words(chain, decoder->chain.items);
 	}
 	/* What follows this mark is a cookie, which must not pass for a caller. */
-	if (length >= 2 && unlikely(sample->chain[length - 2] == CONTEXT_USER_DEFERRED))
-		length -= 2;
+	if (length >= 2 && unlikely(sample->chain[length - 2] == CHAIN_USER_DEFERRED)) {
+		decoder->cookie = sample->chain[--length];
+		decoder->is_deferred = true;
+	}
 	sample->chain_length = length;
 }
 
-static inline void skip_branches(struct cursor *body, uint64_t branch_type)
+/* Puts the calls that the processor remembers in place of the user part of the kernel's chain. */
+static void take_branch_calls(struct decoder *decoder, struct cursor branches, enum cpu_mode mode,
+			      struct sample_event *sample)
+{
+	uint64_t leaf = mode == CPU_MODE_USER ? sample->runtime_addr : 0;
+	size_t at = 0;
+
+	decoder->calls.count = 0;
+	for (; at < sample->chain_length && sample->chain[at] != (uint64_t)PERF_CONTEXT_USER; at++)
+		vector_push(&decoder->calls, sample->chain[at]);
+	/* A kernel thread has no user part, and the processor still holds another thread's calls.
+	 */
+	if (at + 1 < sample->chain_length)
+		leaf = sample->chain[at + 1];
+	if (!leaf || decoder->is_deferred)
+		return;
+	vector_push(&decoder->calls, (uint64_t)PERF_CONTEXT_USER);
+	vector_push(&decoder->calls, leaf);
+	while (branches.left) {
+		vector_push(&decoder->calls, cursor_u64(&branches));
+		cursor_skip(&branches, BRANCH_SIZE - sizeof(uint64_t)); /* its target and flags */
+	}
+	sample->chain = decoder->calls.items;
+	sample->chain_length = decoder->calls.count;
+}
+
+static inline void read_branches(struct decoder *decoder, struct cursor *body,
+				 const struct perf_event_attr *attr, struct event *event)
 {
 	uint64_t count = cursor_u64(body);
 
-	skip_fields(body, branch_type & BRANCH_HW_INDEX);
-	cursor_array(body, count, branch_type & BRANCH_COUNTERS ? 32 : 24);
+	skip_fields(body, attr->branch_sample_type & BRANCH_HW_INDEX);
+	struct bytes branches = cursor_array(body, count, BRANCH_SIZE);
+
+	if (attr->branch_sample_type & BRANCH_COUNTERS)
+		cursor_array(body, count, sizeof(uint64_t));
+	if (attr_has_branch_calls(attr))
+		take_branch_calls(decoder,
+				  cursor_over(branches, decoder->sources->info->big_endian),
+				  event->mode, &event->sample);
 }
 
 static inline struct bytes read_registers(struct cursor *body, uint64_t mask, uint64_t *abi)
@@ -170,7 +206,7 @@ static bool decode_sample(struct decoder *decoder, const struct record *record, 
 	if (fields & PERF_SAMPLE_RAW)
 		sample->raw = cursor_bytes(&body, cursor_u32(&body));
 	if (fields & PERF_SAMPLE_BRANCH_STACK)
-		skip_branches(&body, attr->branch_sample_type);
+		read_branches(decoder, &body, attr, event);
 	if (fields & PERF_SAMPLE_REGS_USER)
 		read_user_registers(decoder, &body, attr->sample_regs_user, &sample->registers);
 	if (fields & PERF_SAMPLE_STACK_USER)
@@ -320,6 +356,7 @@ enum decode_result decode_record(struct decoder *decoder, const struct record *r
 	unsigned int mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 
 	decoder->counters.count = 0;
+	decoder->is_deferred = false;
 	event->mode = mode <= CPU_MODE_GUEST_USER ? mode : CPU_MODE_UNKNOWN;
 	event->source = source == NO_SOURCE ? 0 : source;
 	event->pid = event->tid = event->cpu = EVENT_NO_ID;
@@ -336,4 +373,5 @@ enum decode_result decode_record(struct decoder *decoder, const struct record *r
 void decoder_release(struct decoder *decoder)
 {
 	vector_release(&decoder->chain);
+	vector_release(&decoder->calls);
 }

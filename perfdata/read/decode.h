@@ -13,6 +13,9 @@ struct counter_values {
 struct decoder {
 	struct sources *sources;
 	struct counter_values counters; /* of the last sample */
+	bool is_deferred; /* The last sample's callers come later, in a record with this cookie. */
+	uint64_t cookie;
+	VECTOR(uint64_t) calls; /* the last sample's chain, if it was made from branches */
 	/* Only a file of the other byte order needs copies. */
 	VECTOR(uint64_t) chain;
 	uint64_t registers[64];
@@ -34,7 +37,7 @@ static inline bool record_type_is_event(uint32_t type)
 			       1 << PERF_RECORD_MMAP2 | 1 << PERF_RECORD_COMM |
 			       1 << PERF_RECORD_FORK | 1 << PERF_RECORD_EXIT |
 			       1 << PERF_RECORD_SWITCH | 1 << PERF_RECORD_SWITCH_CPU_WIDE |
-			       1 << PERF_RECORD_KSYMBOL;
+			       1 << PERF_RECORD_KSYMBOL | 1 << TYPE_DEFERRED_CHAIN;
 
 	return type < 32 && types >> type & 1;
 }

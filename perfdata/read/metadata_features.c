@@ -88,9 +88,9 @@ bool feature_has_use(uint64_t feature)
 {
 	return (feature >= FEATURE_ID_BUILD_ID && feature <= FEATURE_ID_CPU_DESCRIPTION) ||
 	       feature == FEATURE_ID_COMMAND_LINE || feature == FEATURE_ID_EVENT_DESCRIPTIONS ||
-	       feature == FEATURE_ID_CLOCK_DATA || feature == FEATURE_ID_SIMPLEPERF_FILES ||
-	       feature == FEATURE_ID_SIMPLEPERF_META_INFO ||
-	       feature == FEATURE_ID_SIMPLEPERF_PROTOBUF_FILES;
+	       feature == FEATURE_ID_CLOCK_DATA ||
+	       (feature >= FEATURE_ID_SIMPLEPERF_FILES &&
+		feature <= FEATURE_ID_SIMPLEPERF_PROTOBUF_FILES);
 }
 
 static void read_contents(struct metadata *metadata, uint64_t feature, struct bytes contents)
@@ -127,6 +127,12 @@ static void read_contents(struct metadata *metadata, uint64_t feature, struct by
 		break;
 	case FEATURE_ID_SIMPLEPERF_FILES:
 		attachments_add(&metadata->attachments, ATTACHMENT_SIMPLEPERF_FILES, contents);
+		break;
+	case FEATURE_ID_SIMPLEPERF_EMBEDDED_LIST:
+		attachments_list_embedded_files(&metadata->attachments, contents);
+		break;
+	case FEATURE_ID_SIMPLEPERF_EMBEDDED_FILES:
+		attachments_add(&metadata->attachments, ATTACHMENT_EMBEDDED_FILES, contents);
 		break;
 	case FEATURE_ID_SIMPLEPERF_PROTOBUF_FILES:
 		attachments_add(&metadata->attachments, ATTACHMENT_SIMPLEPERF_PROTOBUF_FILES,

@@ -231,7 +231,7 @@ static bool next_ready_event(struct recording *recording)
 			return true;
 	recording->metadata.health.damaged_bytes += recording->queue.damaged_bytes;
 	recording->queue.damaged_bytes = 0;
-	return false;
+	return recording->has_ended && sample_joiner_finish(joiner, &recording->event);
 }
 
 struct error *recording_next(struct recording *recording, const struct event **event)

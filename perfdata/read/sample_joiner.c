@@ -58,6 +58,20 @@ static void keep_user_chain(struct sample_joiner *joiner, const struct record *r
 	}
 }
 
+/* Keeps the first entries of the sample's chain, and adds user frames to them. */
+static void replace_user_frames(struct sample_joiner *joiner, struct sample_event *sample,
+				size_t kept, const uint64_t *frames, size_t count)
+{
+	joiner->joined_chain.count = 0;
+	for (size_t i = 0; i < kept; i++)
+		vector_push(&joiner->joined_chain, sample->chain[i]);
+	vector_push(&joiner->joined_chain, CONTEXT_USER);
+	for (size_t i = 0; i < count; i++)
+		vector_push(&joiner->joined_chain, frames[i]);
+	sample->chain = joiner->joined_chain.items;
+	sample->chain_length = joiner->joined_chain.count;
+}
+
 /* The record's chain replaces the sample's own user frames if it reaches further. */
 static void join_user_chain(struct sample_joiner *joiner, struct sample_event *sample)
 {
@@ -67,16 +81,28 @@ static void join_user_chain(struct sample_joiner *joiner, struct sample_event *s
 	joiner->user_chain.count = 0;
 	while (kept < sample->chain_length && sample->chain[kept] != CONTEXT_USER)
 		kept++;
-	if (sample->chain_length - kept > user_count)
-		return;
-	joiner->joined_chain.count = 0;
-	for (size_t i = 0; i < kept; i++)
-		vector_push(&joiner->joined_chain, sample->chain[i]);
-	vector_push(&joiner->joined_chain, CONTEXT_USER);
-	for (size_t i = 0; i < user_count; i++)
-		vector_push(&joiner->joined_chain, joiner->user_chain.items[i]);
-	sample->chain = joiner->joined_chain.items;
-	sample->chain_length = joiner->joined_chain.count;
+	if (sample->chain_length - kept <= user_count)
+		replace_user_frames(joiner, sample, kept, joiner->user_chain.items, user_count);
+}
+
+static bool next_released_sample(struct sample_joiner *joiner, struct event *event)
+{
+	struct deferred_chains *deferred = &joiner->deferred;
+	struct record record;
+
+	record_take(&deferred->rest, joiner->decoder.sources->info->big_endian, &record);
+	decode_record(&joiner->decoder, &record, event);
+	if (deferred->chain.count)
+		replace_user_frames(joiner, &event->sample, event->sample.chain_length - 1,
+				    deferred->chain.items, deferred->chain.count);
+	return !joiner->decoder.counters.count || next_counter(joiner, event);
+}
+
+/* Samples that still wait must be given out while their thread has its name and mappings. */
+static bool ends_wait(struct sample_joiner *joiner, const struct event *event)
+{
+	return (event->kind == EVENT_EXIT || (event->kind == EVENT_COMM && event->comm.is_exec)) &&
+	       deferred_chains_give_up_thread(&joiner->deferred, event->tid);
 }
 
 static void fall_asleep(struct sample_joiner *joiner, const struct record *record,
@@ -128,9 +154,23 @@ bool sample_joiner_take(struct sample_joiner *joiner, const struct record *recor
 
 	enum decode_result result = decode_record(&joiner->decoder, record, event);
 
+	if (unlikely(record->type == TYPE_DEFERRED_CHAIN) &&
+	    !deferred_chains_resolve(&joiner->deferred,
+				     record_body(record, joiner->decoder.sources->info->big_endian),
+				     event->tid))
+		result = DECODE_DAMAGED;
 	if (unlikely(result != DECODE_EVENT)) {
 		joiner->health->damaged_bytes += result == DECODE_DAMAGED ? record->size : 0;
-		return false;
+		return sample_joiner_next(joiner, event);
+	}
+	if (unlikely(joiner->decoder.is_deferred)) {
+		joiner->decoder.counters.count = 0;
+		deferred_chains_hold(&joiner->deferred, record, event->tid, joiner->decoder.cookie);
+		return sample_joiner_next(joiner, event);
+	}
+	if (unlikely(joiner->deferred.waiting_bytes) && ends_wait(joiner, event)) {
+		joiner->interrupted = *record;
+		return sample_joiner_next(joiner, event);
 	}
 	if (unlikely(joiner->sleepers.entries.count) && wake_up(joiner, event)) {
 		joiner->interrupted = *record;
@@ -153,8 +193,21 @@ bool sample_joiner_next(struct sample_joiner *joiner, struct event *event)
 {
 	struct record record = joiner->interrupted;
 
+	if (next_counter(joiner, event))
+		return true;
+	while (joiner->deferred.rest.left)
+		if (next_released_sample(joiner, event))
+			return true;
 	joiner->interrupted.at = NULL;
-	return record.at ? sample_joiner_take(joiner, &record, event) : next_counter(joiner, event);
+	return record.at && sample_joiner_take(joiner, &record, event);
+}
+
+bool sample_joiner_finish(struct sample_joiner *joiner, struct event *event)
+{
+	while (deferred_chains_give_up_any(&joiner->deferred))
+		if (sample_joiner_next(joiner, event))
+			return true;
+	return false;
 }
 
 void sample_joiner_release(struct sample_joiner *joiner)
@@ -167,6 +220,7 @@ void sample_joiner_release(struct sample_joiner *joiner)
 	}
 	hash_map_release(&joiner->sleepers);
 	hash_map_release(&joiner->last_counts);
+	deferred_chains_release(&joiner->deferred);
 	buffer_release(&joiner->woken);
 	vector_release(&joiner->user_chain);
 	vector_release(&joiner->joined_chain);

@@ -3,15 +3,17 @@
 
 #include "base/buffer.h"
 #include "decode.h"
+#include "deferred_chains.h"
 
 struct sample_joiner {
 	struct decoder decoder;
 	struct recording_health *health;
 	struct hash_map last_counts; /* by id and thread */
+	struct deferred_chains deferred;
+	struct record interrupted; /* It ended a sleep or a wait, whose samples go first. */
 
 	/* simpleperf: the sample with which each thread fell asleep, by tid. */
 	struct hash_map sleepers;
-	struct record interrupted; /* It ended a sleep, which goes first. */
 	struct buffer woken;
 
 	/* simpleperf: the call-chain record that waits for its sample. */
@@ -26,10 +28,14 @@ bool sample_joiner_take(struct sample_joiner *joiner, const struct record *recor
 
 static inline bool sample_joiner_has_more(const struct sample_joiner *joiner)
 {
-	return joiner->decoder.counters.count || joiner->interrupted.at;
+	return joiner->decoder.counters.count || joiner->interrupted.at ||
+	       joiner->deferred.rest.left;
 }
 
 /* Gives another event of the same record. `event` must still hold the one before. */
 bool sample_joiner_next(struct sample_joiner *joiner, struct event *event);
+
+/* After the last record, gives a sample that was still waiting for one. */
+bool sample_joiner_finish(struct sample_joiner *joiner, struct event *event);
 
 void sample_joiner_release(struct sample_joiner *joiner);

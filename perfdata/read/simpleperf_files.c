@@ -168,3 +168,24 @@ bool simpleperf_file_take(struct cursor *table, bool is_protobuf, struct symbol_
 	}
 	return true;
 }
+
+bool simpleperf_embedded_file_take(struct cursor *list, struct cursor *files,
+				   struct symbol_storage *storage, struct contents_event *event)
+{
+	struct field entry;
+	uint64_t size = 0;
+
+	if (!next_field(list, &entry))
+		return false;
+	arena_release(&storage->names);
+	event->path = NULL;
+	/* An entry has one string and one number. */
+	for (struct field field; next_field(&entry.contents, &field);) {
+		if (field.contents.left)
+			event->path = field_text(&field, storage);
+		else
+			size = field.value;
+	}
+	event->contents = cursor_bytes(files, size);
+	return event->path && !entry.contents.failed && !files->failed;
+}

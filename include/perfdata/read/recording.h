@@ -23,6 +23,17 @@ enum recording_producer {
 };
 
 /* Strings are "" and numbers 0 where the recording is silent. A stream fills it in as it goes. */
+/*
+ * Whether the user part of each chain is the processor's own list of calls (`perf record
+ * --call-graph lbr`). After the leaf come the addresses of call instructions, not of returns.
+ */
+static inline bool attr_has_branch_calls(const struct perf_event_attr *attr)
+{
+	return (attr->branch_sample_type &
+		(PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_KERNEL)) ==
+	       PERF_SAMPLE_BRANCH_CALL_STACK;
+}
+
 struct recording_info {
 	enum recording_producer producer;
 	const char *producer_version, *command_line;
