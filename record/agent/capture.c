@@ -130,7 +130,9 @@ static void record(struct capture *capture)
 	bool is_naming = false;
 
 	while (now_ns < deadline_ns && !link_should_stop() && !capture->command.has_ended) {
-		uint64_t wake_ns = MAX(MIN(tick_ns, deadline_ns), now_ns);
+		uint64_t look_ns = now_ns + copy_sizes_patience_ns(&collector->sampler.copy_sizes,
+								   now_ns - capture->start_ns);
+		uint64_t wake_ns = MAX(MIN(MIN(tick_ns, look_ns), deadline_ns), now_ns);
 
 		polled.count = 0;
 		sampler_add_to_poll(&collector->sampler, &polled);
@@ -144,6 +146,7 @@ static void record(struct capture *capture)
 		if (monotonic_ns() >= deadline_ns)
 			break;
 		collector_run_round(collector, MIN(monotonic_ns() + LINK_WAIT_NS, deadline_ns));
+		sampler_fit_copies(&collector->sampler, collector->lost_samples);
 		/* Names cost half as much at the end, so a short command gets them then. */
 		is_naming =
 			monotonic_ns() >= capture->start_ns + TICK_NS &&

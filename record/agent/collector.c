@@ -129,13 +129,15 @@ static uint64_t take_stack_pointer(const struct collector *collector,
 }
 
 /* The kernel reserves the whole stack copy, however little of it there was to fill. */
-static void trim_stack(struct record_header *record, struct cursor *cursor)
+static void trim_stack(struct copy_sizes *sizes, struct record_header *record,
+		       struct cursor *cursor, uint32_t pid, uint64_t stack_addr)
 {
 	uint64_t *fields = (uint64_t *)cursor->next;
 	uint64_t reserved = cursor_u64(cursor);
 
 	cursor_skip(cursor, reserved);
-	uint64_t used = cursor_u64(cursor), kept = roundup(used, 8);
+	uint64_t used = copy_sizes_weigh(sizes, pid, stack_addr, cursor_u64(cursor));
+	uint64_t kept = roundup(used, 8);
 
 	if (cursor->failed || kept >= reserved)
 		return;
@@ -175,7 +177,12 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 		uint64_t stack_addr = take_stack_pointer(collector, attributes, &cursor);
 
 		start_addr = stack_addr - (cursor.next + sizeof(uint64_t) - (uint8_t *)record);
-		trim_stack(record, &cursor);
+		struct copy_sizes *sizes = &collector->sampler.copy_sizes;
+		struct cursor reserved = cursor;
+
+		if (copy_sizes_is_surplus(sizes, cursor_u64(&reserved), origin->time_ns))
+			return true;
+		trim_stack(sizes, record, &cursor, origin->pid, stack_addr);
 	}
 	jit_maps_hit(&collector->jit_maps, origin->pid);
 	records_add_sample(&collector->records, record, origin->tid, start_addr);

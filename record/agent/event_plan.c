@@ -238,6 +238,7 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 	struct chooser chooser = { request, can, online_cpus, plan->tracker,
 				   choose_frequency(request) };
 
+	plan->may_enlarge_copies = request->stack_may_grow;
 	if (request->kernel_chains)
 		add_call_graphs(&chooser, &chooser.common);
 	if (!request->events.count)

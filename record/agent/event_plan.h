@@ -26,6 +26,7 @@ struct event_plan {
 	 * that no flood of samples can push out a name.
 	 */
 	struct attributes tracker;
+	bool may_enlarge_copies; /* The user has not chosen their size. */
 	bool has_switches;
 	uint32_t stack_copy_size; /* or 0 */
 };

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "proc.h"
 
 enum {
@@ -63,6 +64,16 @@ static struct error *explain_failure(int errnum, uint32_t tid)
 	return abilities_explain(errnum, what, 2);
 }
 
+static void open_twins(struct sampler *sampler, struct cpu_rings *rings, size_t event,
+		       const struct attributes *attributes, int fd, uint32_t tid)
+{
+	for (size_t i = 1; attributes->sample_stack_user && i < sampler->copy_sizes.count; i++)
+		remember_id(sampler,
+			    copy_sizes_open_twin(&sampler->copy_sizes, &rings->copiers, i,
+						 *attributes, fd, tid, rings->cpu),
+			    event);
+}
+
 /* A ring that cannot be had gives ENOMEM. `event` is NULL for the tracker. */
 static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings,
 				const struct planned_event *event, uint32_t tid)
@@ -83,8 +94,12 @@ static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings
 		return errno == ESRCH ? NULL : explain_failure(errno, tid);
 	if (event && sampler->plan->events.count > 1)
 		remember_id(sampler, fd, event - sampler->plan->events.items);
-	if (ring_add(ring, fd, size))
+	if (ring_add(ring, fd, size)) {
+		if (event)
+			open_twins(sampler, rings, event - sampler->plan->events.items, &attributes,
+				   fd, tid);
 		return NULL;
+	}
 	if (errno != EPERM && errno != ENOMEM)
 		return error_system(errno, "cannot set up the ring buffer of CPU %" PRIu32,
 				    rings->cpu);
@@ -106,6 +121,7 @@ static struct error *open_cpu(struct sampler *sampler, struct cpu_rings *rings, 
 
 static void close_cpu(struct cpu_rings *rings)
 {
+	copiers_release(&rings->copiers);
 	ring_release(&rings->tasks);
 	ring_release(&rings->samples);
 }
@@ -114,6 +130,11 @@ static struct error *open_all(struct sampler *sampler, const id_list *tids)
 {
 	vector_for_each (rings, &sampler->cpus)
 		close_cpu(rings);
+	if (sampler->plan->may_enlarge_copies)
+		copy_sizes_plan(&sampler->copy_sizes,
+				&sampler->plan->events.items[LEAD_EVENT].attributes,
+				sampler->sample_ring_size,
+				tids->count * sampler->cpus.count * sampler->plan->events.count);
 	vector_for_each (rings, &sampler->cpus) {
 		struct error *error = open_cpu(sampler, rings, tids);
 
@@ -233,8 +254,28 @@ void sampler_start_sampling(const struct sampler *sampler)
 		ring_switch(&rings->samples, EVENT_ENABLE);
 }
 
+static void switch_copiers(const struct sampler *sampler, size_t index, unsigned long request)
+{
+	vector_for_each (rings, &sampler->cpus)
+		copiers_switch(&rings->copiers, index, request);
+}
+
+void sampler_fit_copies(struct sampler *sampler, uint64_t lost_samples)
+{
+	struct copy_sizes *sizes = &sampler->copy_sizes;
+
+	if (!copy_sizes_choose(sizes, lost_samples))
+		return;
+	sizes->change_start_ns = monotonic_ns();
+	switch_copiers(sampler, sizes->current, EVENT_ENABLE);
+	sizes->change_middle_ns = monotonic_ns();
+	switch_copiers(sampler, sizes->previous, EVENT_DISABLE);
+	sizes->change_end_ns = monotonic_ns();
+}
+
 void sampler_stop(const struct sampler *sampler)
 {
+	switch_copiers(sampler, sampler->copy_sizes.current, EVENT_DISABLE);
 	vector_for_each (rings, &sampler->cpus)
 		ring_switch(&rings->samples, EVENT_DISABLE);
 	vector_for_each (rings, &sampler->cpus)
@@ -257,6 +298,8 @@ static void take_in_cpu(struct sampler *sampler, struct cpu_rings *rings)
 			     error->message);
 	ring_switch(&rings->tasks, EVENT_ENABLE);
 	ring_switch(&rings->samples, EVENT_ENABLE);
+	copiers_switch(&rings->copiers, 0, EVENT_DISABLE);
+	copiers_switch(&rings->copiers, sampler->copy_sizes.current, EVENT_ENABLE);
 }
 
 void sampler_follow_cpus(struct sampler *sampler)
@@ -303,5 +346,6 @@ void sampler_release(struct sampler *sampler)
 	vector_for_each (rings, &sampler->cpus)
 		close_cpu(rings);
 	vector_release(&sampler->cpus);
+	copy_sizes_release(&sampler->copy_sizes);
 	hash_map_release(&sampler->event_by_kernel_id);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/hash_map.h"
+#include "copy_sizes.h"
 #include "event_plan.h"
 #include "link.h"
 #include "ring.h"
@@ -11,6 +12,7 @@ struct cpu_rings {
 	uint32_t cpu;
 	bool is_online;
 	struct ring tasks, samples;
+	struct copiers copiers;
 };
 
 struct sampler {
@@ -18,6 +20,7 @@ struct sampler {
 	const struct target *target;
 	VECTOR(struct cpu_rings) cpus;
 	size_t sample_ring_size, task_ring_size;
+	struct copy_sizes copy_sizes;
 	struct hash_map event_by_kernel_id; /* the number is an index of the plan's events */
 };
 
@@ -30,6 +33,8 @@ MUST_CHECK struct error *sampler_open(struct sampler *sampler, const struct even
 void sampler_start_tracking(const struct sampler *sampler);
 void sampler_start_sampling(const struct sampler *sampler);
 void sampler_stop(const struct sampler *sampler);
+/* Changes to another size of stack copies, if the samples so far call for one. */
+void sampler_fit_copies(struct sampler *sampler, uint64_t lost_samples);
 /* Takes in CPUs that have come online. */
 void sampler_follow_cpus(struct sampler *sampler);
 

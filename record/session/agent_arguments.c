@@ -21,8 +21,10 @@ void agent_arguments_build(const struct device *device, const struct session_opt
 	request.default_frequency = is_emulated ? EMULATED_FREQUENCY : DEFAULT_FREQUENCY;
 	request.kernel_chains = method != CALL_GRAPH_NONE;
 	request.user_chains = method == CALL_GRAPH_AUTO || method == CALL_GRAPH_FP;
-	if (!request.stack_size && (method == CALL_GRAPH_AUTO || method == CALL_GRAPH_DWARF))
+	if (!request.stack_size && (method == CALL_GRAPH_AUTO || method == CALL_GRAPH_DWARF)) {
 		request.stack_size = DEFAULT_STACK_SIZE;
+		request.stack_may_grow = true;
+	}
 	if (request.command)
 		request.deploy_dir = device_deploy_dir(device);
 	for (int i = 0; command_fds && i < 3; i++)

@@ -61,6 +61,7 @@ typedef id_list request_IDS;
 	X(FLAG, kernel_chains, "kernel-chains")                                                    \
 	X(FLAG, user_chains, "user-chains")                                                        \
 	X(COUNT, stack_size, "stack")                                                              \
+	X(FLAG, stack_may_grow, "stack-may-grow")                                                  \
 	X(FLAG, per_thread, "per-thread") /* for CPU use */                                        \
 	X(TEXT, marker, "marker")	  /* to send, instead of recording */                      \
 	X(TEXT, deploy_dir, "deploy-dir")                                                          \
