@@ -204,7 +204,7 @@ static bool is_marked(const range_list *ranges, uint64_t time_ns)
 	return after && time_ns <= ranges->items[after - 1].last;
 }
 
-static bool looks_at_code(const struct filter *filter)
+bool filter_looks_at_code(const struct filter *filter)
 {
 	return filter->dsos.count || filter->symbols.count || filter->symbol_part ||
 	       filter->named_only;
@@ -288,7 +288,7 @@ struct selection filter_select(const struct filter *filter, const struct profile
 		bool has_thread = is_wanted_thread[sample->thread];
 		bool has_leaf =
 			has_thread &&
-			(!looks_at_code(filter) ||
+			(!filter_looks_at_code(filter) ||
 			 filter_wants_function(
 				 filter, names,
 				 names_function_of(

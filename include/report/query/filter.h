@@ -34,6 +34,8 @@ MUST_CHECK struct error *filter_check(const struct filter *filter, const struct 
 bool filter_wants_source(const struct filter *filter, const struct event_source *source);
 bool filter_wants_thread(const struct filter *filter, const struct thread *thread);
 bool filter_wants_marker(const struct filter *filter, const struct marker *marker);
+/* Whether any of its filters is about libraries or functions. */
+bool filter_looks_at_code(const struct filter *filter);
 bool filter_wants_function(const struct filter *filter, struct names *names, uint32_t function);
 
 void filter_release(struct filter *filter);

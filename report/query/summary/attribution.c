@@ -1,0 +1,267 @@
+/* Walks the full call tree once, and folds what is not the user's into the calls that reach it. */
+#include "attribution.h"
+
+#include "base/text.h"
+#include "steps.h"
+
+#define NO_LOCATION UINT32_MAX
+#define CUT_LABEL (NO_LABEL - 1)
+/*
+ * A call that comes back to a function within so many steps is counted there. Longer cycles, such
+ * as an interpreter's, pass through a different part of the program each time.
+ */
+#define MAX_CYCLE_LENGTH 6
+
+/* What is known of a stack, from its root down to one frame. */
+struct descent {
+	uint32_t node;	    /* in the hot paths: the last function of the user's */
+	uint32_t charged;   /* the location in that function, or NO_LOCATION */
+	uint32_t entered;   /* the first location below it, or NO_LOCATION */
+	uint32_t cause;	    /* the step for why the kernel runs, or NO_STEP */
+	uint32_t holder;    /* the last location that is not inlined */
+	bool is_under_user; /* Code with no source is a library from here on. */
+};
+
+struct attributor {
+	struct summary *summary;
+	const uint32_t *groups;
+	struct attribution result;
+	struct step_table steps;
+	struct call_tree_grower paths;
+	struct hash_map roots, charge_numbers;
+	VECTOR(struct descent) descents;
+};
+
+static uint32_t group_of(void *context, const struct sample *sample)
+{
+	return ((struct attributor *)context)->groups[sample->thread];
+}
+
+/* A label is a location and whether it was guessed. */
+static void label_frame(void *context, uint32_t number, label_list *labels)
+{
+	struct attributor *attributor = context;
+	const struct frame *frame = &attributor->summary->profile->table.frames.items[number];
+	struct location_list list = names_locations_of(attributor->steps.names, number);
+
+	for (size_t i = 0; i < list.count; i++)
+		vector_push(labels, list.items[i] << 1 | !!(frame->flags & FRAME_GUESSED));
+}
+
+static struct path_marks *marks_of(struct attributor *attributor, uint32_t node)
+{
+	vector_extend_to(&attributor->result.paths.marks, (size_t)node + 1);
+	return &attributor->result.paths.marks.items[node];
+}
+
+static uint32_t add_step(struct attributor *attributor, uint32_t node, struct step step)
+{
+	return call_tree_child(&attributor->paths, node,
+			       step_table_intern(&attributor->steps, step));
+}
+
+static uint32_t add_function(struct attributor *attributor, uint32_t node,
+			     const struct located_code *code)
+{
+	const struct call_node *nodes = attributor->paths.tree.nodes.items;
+	uint32_t earlier = node;
+
+	for (size_t length = 1; length <= MAX_CYCLE_LENGTH && earlier != NO_NODE; length++) {
+		if (nodes[earlier].label == code->step) {
+			marks_of(attributor, earlier)->is_recursive |= length > 1 && code->is_named;
+			return earlier;
+		}
+		earlier = nodes[earlier].parent;
+	}
+	return call_tree_child(&attributor->paths, node, code->step);
+}
+
+/* The step by which the user's code was left, or NO_STEP. */
+static uint32_t call_of(struct attributor *attributor, const struct descent *descent)
+{
+	if (descent->entered == NO_LOCATION || descent->charged == NO_LOCATION)
+		return NO_STEP;
+	struct located_code code = step_table_code(&attributor->steps, descent->entered);
+
+	if (code.is_kernel && descent->cause != NO_STEP)
+		return descent->cause;
+	if (code.is_kernel)
+		return step_table_intern(&attributor->steps,
+					 step_table_library(&attributor->steps, code.image));
+	/* A call is the same one through a stub, inlined, or in its library. */
+	return step_table_intern(&attributor->steps, (struct step){ STEP_CALL, code.name, NULL });
+}
+
+static void descend(struct attributor *attributor, struct descent *descent,
+		    const struct call_node *node)
+{
+	uint32_t location = node->label >> 1;
+	struct located_code code = step_table_code(&attributor->steps, location);
+
+	if (!code.is_inlined)
+		descent->holder = location;
+	if (code.owner == OWNED_BY_RUNTIME ||
+	    (code.owner == OWNED_BY_UNKNOWN && descent->is_under_user)) {
+		if (descent->entered == NO_LOCATION)
+			descent->entered = location;
+		if (descent->cause == NO_STEP || code.entry == ENTRY_INTERRUPT)
+			descent->cause = code.cause;
+		return;
+	}
+	uint32_t call = call_of(attributor, descent);
+
+	if (call != NO_STEP)
+		descent->node = call_tree_child(&attributor->paths, descent->node, call);
+	descent->node = add_function(attributor, descent->node, &code);
+	descent->charged = location;
+	descent->entered = NO_LOCATION;
+	descent->cause = NO_STEP;
+	descent->is_under_user |= code.owner == OWNED_BY_USER;
+	if (node->label & 1)
+		marks_of(attributor, descent->node)->guessed_period += node->total.period;
+}
+
+/* The insides of libc or the STL say nothing new. Another library's, or the kernel's, may. */
+static bool is_worth_a_step(struct attributor *attributor, const struct descent *descent,
+			    const struct located_code *leaf)
+{
+	if (descent->charged == NO_LOCATION)
+		return leaf->is_named;
+	struct located_code entered = step_table_code(&attributor->steps, descent->entered);
+
+	return leaf->is_named && leaf->name != entered.name &&
+	       (leaf->owner == OWNED_BY_UNKNOWN || leaf->image != entered.image);
+}
+
+/* Adds the steps below the user's last function, and returns the last of them. */
+static uint32_t end_path(struct attributor *attributor, const struct descent *descent,
+			 const struct charge *charge)
+{
+	uint32_t node = descent->node;
+
+	if (descent->entered == NO_LOCATION)
+		return node;
+	struct located_code leaf = step_table_code(&attributor->steps, descent->holder);
+
+	if (charge->call != NO_STEP)
+		node = call_tree_child(&attributor->paths, node, charge->call);
+	if (charge->cause != NO_STEP)
+		node = call_tree_child(&attributor->paths, node, charge->cause);
+	else if (!charge->is_users)
+		node = add_step(attributor, node,
+				step_table_library(&attributor->steps, leaf.image));
+	if (is_worth_a_step(attributor, descent, &leaf))
+		node = add_step(attributor, node,
+				(struct step){ STEP_DEEP, leaf.name, leaf.image });
+	return node;
+}
+
+/* "[syscall read]" adds nothing to "read" or "fread". */
+static bool repeats_call(const struct attributor *attributor, uint32_t cause, uint32_t call)
+{
+	const struct step *steps = attributor->result.paths.steps.items;
+
+	if (cause == NO_STEP || call == NO_STEP)
+		return false;
+	const char *syscall = text_after(steps[cause].name, SYSCALL_LABEL);
+
+	return cause == call || (syscall && memmem(steps[call].name, strlen(steps[call].name),
+						   syscall, strlen(syscall) - 1));
+}
+
+static void charge_samples(struct attributor *attributor, const struct descent *descent,
+			   uint32_t group, struct weight weight)
+{
+	struct charge charge = { .group = group,
+				 .call = call_of(attributor, descent),
+				 .is_users = descent->charged != NO_LOCATION };
+
+	charge.location = charge.is_users ? descent->charged : descent->holder;
+	charge.cause =
+		repeats_call(attributor, descent->cause, charge.call) ? NO_STEP : descent->cause;
+	uint32_t node = end_path(attributor, descent, &charge);
+	uint32_t number = hash_map_number(&attributor->charge_numbers,
+					  (uint64_t)group << 32 | charge.location,
+					  (uint64_t)charge.call << 32 | charge.cause);
+
+	if (number == attributor->result.charges.count) {
+		charge.function = step_table_row(&attributor->steps, charge.location);
+		vector_push(&attributor->result.charges, charge);
+	}
+	weight_add(&attributor->result.charges.items[number].weight, weight);
+	weight_add(&attributor->paths.tree.nodes.items[node].total, weight);
+}
+
+static uint32_t process_node(struct attributor *attributor, uint32_t group)
+{
+	const char *name = attributor->summary->threads.items[group].process;
+	uint32_t step =
+		step_table_intern(&attributor->steps, (struct step){ STEP_PROCESS, name, NULL });
+	struct hash_entry *entry = hash_map_get(&attributor->roots, step, 0);
+
+	if (!entry->number)
+		entry->number = call_tree_add_root(&attributor->paths, step) + 1;
+	return entry->number - 1;
+}
+
+static void walk_group(struct attributor *attributor, const struct call_tree *tree, uint32_t root)
+{
+	uint32_t group = tree->nodes.items[root].label;
+	struct call_tree_walk walk = call_tree_walk(tree, root);
+
+	while (call_tree_walk_next(&walk)) {
+		const struct call_node *node = &tree->nodes.items[walk.node];
+
+		if (walk.is_leaving) {
+			attributor->descents.count--;
+			continue;
+		}
+		struct descent descent =
+			walk.node != root
+				? *vector_last(&attributor->descents)
+				: (struct descent){ .node = process_node(attributor, group),
+						    .charged = NO_LOCATION,
+						    .entered = NO_LOCATION,
+						    .cause = NO_STEP };
+
+		if (walk.node != root && node->label == CUT_LABEL)
+			descent.node = add_step(attributor, descent.node,
+						(struct step){ STEP_CUT, CALLERS_CUT_NAME, NULL });
+		else if (walk.node != root)
+			descend(attributor, &descent, node);
+		vector_push(&attributor->descents, descent);
+		struct weight self = call_tree_self(tree, walk.node);
+
+		if (self.samples)
+			charge_samples(attributor, &descent, group, self);
+	}
+}
+
+struct attribution attribution_compute(struct summary *summary, struct names *names,
+				       const struct selection *selection, const uint32_t *groups)
+{
+	struct attributor attributor = { .summary = summary, .groups = groups };
+	struct call_tree_labeller labeller = { group_of, label_frame, CUT_LABEL, &attributor };
+
+	attributor.steps = (struct step_table){ .names = names,
+						.strings = &summary->strings,
+						.paths = &attributor.result.paths };
+	AUTO_CALL_TREE tree = call_tree_build(summary->profile, selection, &labeller);
+
+	for (uint32_t node = 0; node < tree.nodes.count; node++)
+		if (tree.nodes.items[node].parent == NO_NODE)
+			walk_group(&attributor, &tree, node);
+	attributor.result.paths.tree = call_tree_finish(&attributor.paths);
+	vector_extend_to(&attributor.result.paths.marks, attributor.result.paths.tree.nodes.count);
+	step_table_release(&attributor.steps);
+	hash_map_release(&attributor.roots);
+	hash_map_release(&attributor.charge_numbers);
+	vector_release(&attributor.descents);
+	return attributor.result;
+}
+
+void attribution_release(struct attribution *attribution)
+{
+	vector_release(&attribution->charges);
+	hot_paths_release(&attribution->paths);
+}

@@ -1,0 +1,139 @@
+/* Adds up the charges into the hottest functions, calls and waits. */
+#include "parts.h"
+
+/* A thread with less of the time than this is taken to sleep because it has nothing to do. */
+#define WORKING_PERCENT 2
+
+void share_list_add(share_list *shares, struct hash_map *numbers, const char *name, uint64_t period)
+{
+	uint32_t number = hash_map_number(numbers, (uintptr_t)name, 0);
+
+	if (number == shares->count)
+		vector_push(shares, (struct named_share){ name, 0 });
+	shares->items[number].period += period;
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+	const struct named_share *a = left, *b = right;
+
+	return COMPARE(b->period, a->period) ?: strcmp(a->name, b->name);
+}
+
+void share_list_sort(share_list *shares)
+{
+	vector_sort(shares, compare_shares);
+}
+
+static const char *step_name(const struct attribution *attribution, uint32_t step)
+{
+	return step == NO_STEP ? NULL : attribution->paths.steps.items[step].name;
+}
+
+static struct code_place place_of(struct names *names, const struct attribution *attribution,
+				  const struct charge *charge)
+{
+	const struct step *step = &attribution->paths.steps.items[charge->function];
+	const struct location *location = names_location(names, charge->location);
+
+	return (struct code_place){ step->name, step->image, location->file, location->line };
+}
+
+static int compare_places(const struct code_place *a, const struct code_place *b)
+{
+	return strcmp(a->function, b->function) ?: COMPARE(image_index(a->image), image_index(b->image)) ?: COMPARE(a->line, b->line);
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct hot_function *a = left, *b = right;
+
+	return COMPARE(b->period, a->period) ?: compare_places(&a->place, &b->place);
+}
+
+/* annotate shows only a function's own instructions, so one that merely calls is of no use. */
+static void choose_annotated(struct summary *summary, const struct attribution *running)
+{
+	AUTO_HASH_MAP own_periods = { 0 };
+	uint64_t most = 0;
+
+	vector_for_each (charge, &running->charges) {
+		if (!charge->is_users || charge->call != NO_STEP)
+			continue;
+		uint64_t period = hash_map_get(&own_periods, charge->function, 0)->number +=
+			charge->weight.period;
+
+		if (period > most) {
+			most = period;
+			summary->to_annotate = step_name(running, charge->function);
+		}
+	}
+}
+
+void summary_rank_functions(struct summary *summary, struct names *names,
+			    const struct attribution *running)
+{
+	AUTO_HASH_MAP rows = { 0 };
+	AUTO_HASH_MAP line_periods = { 0 };
+	AUTO_HASH_MAP call_periods = { 0 };
+	AUTO_HASH_MAP call_numbers = { 0 };
+
+	vector_for_each (charge, &running->charges) {
+		struct code_place place = place_of(names, running, charge);
+		uint64_t row = hash_map_number(&rows, charge->function, 0);
+		uint64_t period = charge->weight.period;
+
+		if (row == summary->functions.count)
+			vector_push(&summary->functions,
+				    (struct hot_function){ .place = place,
+							   .is_users = charge->is_users });
+		struct hot_function *function = &summary->functions.items[row];
+		uint64_t on_line =
+			hash_map_get(&line_periods, row << 32 | place.line, (uintptr_t)place.file)
+				->number += period;
+
+		function->period += period;
+		if (place.file && on_line > function->line_period) {
+			function->place = place;
+			function->line_period = on_line;
+		}
+		if (charge->call == NO_STEP)
+			continue;
+		struct named_share call = { step_name(running, charge->call), period };
+
+		share_list_add(&summary->calls, &call_numbers, call.name, period);
+		call.period = hash_map_get(&call_periods, row, charge->call)->number += period;
+		if (call.period > function->call.period)
+			function->call = call;
+	}
+	vector_sort(&summary->functions, compare_functions);
+	share_list_sort(&summary->calls);
+	choose_annotated(summary, running);
+}
+
+static int compare_waits(const void *left, const void *right, void *context)
+{
+	const struct summary *summary = context;
+	const struct wait *a = left, *b = right;
+	bool a_works = percent_of(summary->threads.items[a->group].period, summary->whole.period) >=
+		       WORKING_PERCENT;
+	bool b_works = percent_of(summary->threads.items[b->group].period, summary->whole.period) >=
+		       WORKING_PERCENT;
+
+	return COMPARE(b_works, a_works) ?: COMPARE(b->weight.period, a->weight.period) ?: compare_places(&a->place, &b->place);
+}
+
+void summary_rank_waits(struct summary *summary, struct names *names,
+			const struct attribution *waiting)
+{
+	vector_for_each (charge, &waiting->charges)
+		vector_push(&summary->waits,
+			    (struct wait){ .place = place_of(names, waiting, charge),
+					   .call = step_name(waiting, charge->call),
+					   .cause = step_name(waiting, charge->cause),
+					   .group = charge->group,
+					   .weight = charge->weight });
+	if (summary->waits.count)
+		qsort_r(summary->waits.items, summary->waits.count, sizeof(struct wait),
+			compare_waits, summary);
+}
