@@ -68,6 +68,11 @@ void *xcalloc(size_t count, size_t size)
 	return allocated(count && size ? calloc(count, size) : calloc(1, 1), count * size);
 }
 
+void *xrealloc(void *old, size_t size)
+{
+	return xreallocarray(old, 1, size);
+}
+
 void *xreallocarray(void *old, size_t count, size_t size)
 {
 	size_t total;

@@ -18,6 +18,8 @@ void memory_prefer_huge_pages(void);
 
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
+/* For libiberty, which would otherwise bring a second xmalloc into the link. */
+NEVER_NULL void *xrealloc(void *old, size_t size);
 NEVER_NULL void *xreallocarray(void *old, size_t count, size_t size);
 NEVER_NULL void *xmemdup(const void *data, size_t size);
 NEVER_NULL char *xstrdup(const char *text);

@@ -1,10 +1,11 @@
-/* Turns the names that C++ and Rust compilers link into the names that people wrote. */
+/* Turns the names that C++, Rust and D compilers link into the names that people wrote. */
 
 /* The demanglers need nothing from libiberty.h, whose allocators clash with ours. */
 #define LIBIBERTY_H
 #include <libiberty/ansidecl.h>
 #include <stddef.h>
 
+#include <ctype.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
@@ -13,6 +14,8 @@
 
 /* Back-references let a short name stand for gigabytes. */
 #define MAX_DEMANGLED_SIZE ((size_t)64 << 10)
+#define MAX_D_NAME_SIZE 4096
+#define MAX_D_WORK ((uint64_t)1 << 24)
 
 struct sink {
 	struct buffer *text;
@@ -41,17 +44,84 @@ static bool demangle(const char *mangled, int options, struct buffer *text)
 	return cplus_demangle_v3_callback(mangled, options, receive, &sink);
 }
 
+/* A back-reference is Q and a distance in base 26, whose last digit is in lower case. */
+static size_t d_reference_distance(const char *digits)
+{
+	size_t distance = 0;
+
+	for (; isupper((unsigned char)*digits) && distance < MAX_D_NAME_SIZE; digits++)
+		distance = distance * 26 + (*digits - 'A');
+	return islower((unsigned char)*digits) ? distance * 26 + (*digits - 'a') : 0;
+}
+
+/*
+ * D's demangler cannot be stopped, so its work is bounded first. A reference to a type repeats at
+ * most all that lies between the type and the reference.
+ */
+static bool d_name_is_bounded(const char *mangled)
+{
+	size_t length = strlen(mangled);
+	uint64_t work[MAX_D_NAME_SIZE + 1] = { 0 }; /* for each prefix */
+
+	if (length > MAX_D_NAME_SIZE)
+		return false;
+	for (size_t i = 0; i < length && work[i] <= MAX_D_WORK; i++) {
+		size_t distance = mangled[i] == 'Q' ? d_reference_distance(mangled + i + 1) : 0;
+		bool is_type =
+			distance && distance <= i && !isdigit((unsigned char)mangled[i - distance]);
+
+		work[i + 1] = work[i] + 1 + (is_type ? work[i] - work[i - distance] : 0);
+	}
+	return work[length] && work[length] <= MAX_D_WORK;
+}
+
+/* "pop(int) const" loses all from its parameters on. "Stack!(int).size" has none. */
+static size_t length_without_d_parameters(const char *name)
+{
+	const char *end = strrchr(name, ')');
+	size_t depth = 0;
+
+	if (!end || strchr(end, '.'))
+		return strlen(name);
+	for (; end > name; end--) {
+		depth += (*end == ')') - (*end == '(');
+		if (!depth)
+			return end - name;
+	}
+	return strlen(name);
+}
+
+static bool is_d_name(const char *name)
+{
+	return (text_starts_with(name, "_D") && isdigit((unsigned char)name[2])) ||
+	       text_starts_with(name, "_Dmain");
+}
+
+static bool demangle_d(const char *mangled, int options, struct buffer *text)
+{
+	AUTO_FREE char *name = d_name_is_bounded(mangled) ? dlang_demangle(mangled, options) : NULL;
+
+	if (!name || strlen(name) > MAX_DEMANGLED_SIZE)
+		return false;
+	buffer_append(text, name,
+		      options & DMGL_PARAMS ? strlen(name) : length_without_d_parameters(name));
+	return true;
+}
+
 static char *demangle_symbol(const char *name, int options)
 {
-	if (!text_starts_with(name, "_Z") && !text_starts_with(name, "_R") &&
+	bool is_d = is_d_name(name);
+
+	if (!is_d && !text_starts_with(name, "_Z") && !text_starts_with(name, "_R") &&
 	    !text_starts_with(name, "_GLOBAL_"))
 		return xstrdup(name);
-	/* "@plt" or a symbol version follows the mangled part. */
-	const char *suffix = strchrnul(name, '@');
+	/* "@plt" or a symbol version follows the mangled part, and in D also a clone's ".part.0".
+	 */
+	const char *suffix = name + strcspn(name, is_d ? "@." : "@");
 	AUTO_FREE char *mangled = xstrndup(name, suffix - name);
 	AUTO_BUFFER text = { 0 };
 
-	if (!demangle(mangled, options, &text))
+	if (!(is_d ? demangle_d : demangle)(mangled, options, &text))
 		return xstrdup(name);
 	buffer_append_string(&text, suffix);
 	return buffer_take(&text);
