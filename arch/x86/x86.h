@@ -6,3 +6,4 @@
 /* For both x86-64 and i386, by the code's architecture. */
 bool x86_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
 plt_stub_decoder x86_64_decode_plt_stub, i386_decode_plt_stub;
+extern const struct retpoline x86_64_retpoline, i386_retpoline;

@@ -62,6 +62,13 @@ struct signal_layout {
 	uint16_t popped_size; /* what the trampoline takes off the stack before its system call */
 };
 
+/* Code that is called only to overwrite its own return address, and so jumps by returning. */
+struct retpoline {
+	struct bytes code;
+	/* How far above the stack pointer the real return address is. */
+	uint8_t depth, depth_at_return;
+};
+
 struct architecture {
 	/* Names */
 	enum arch arch;
@@ -109,6 +116,7 @@ struct architecture {
 	const struct record_layout *records; /* The first is the one that the kernel follows. */
 	size_t record_count;
 	bool record_ends_frame;
+	const struct retpoline *retpoline; /* that of lld's PLT, or NULL */
 
 	/* The old kind first: in a new frame it finds zeros, whereas the reverse finds stale words.
 	 */

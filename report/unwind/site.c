@@ -159,7 +159,7 @@ static bool find_landmark(const struct site *site, struct unwind_rule *rule)
 		*rule = (struct unwind_rule){ .kind = RULE_ROOT };
 		return true;
 	}
-	return analyse_signal_trampoline(&position, rule);
+	return analyse_retpoline(&position, rule) || analyse_signal_trampoline(&position, rule);
 }
 
 /* An entry that begins in an earlier function is a merged one, or else not this function's. */

@@ -35,7 +35,7 @@ static const char *indirect_target(const struct elf_file *file, const struct rel
 	struct cursor slot = cursor_over(elf_file_bytes_at(file, relocation->place),
 					 elf_file_is_big_endian(file));
 	uint64_t resolver = relocation->addend ?: cursor_word(&slot, elf_file_word_size(file));
-	const struct hash_entry *entry = hash_map_find(resolvers, resolver, 0);
+	const struct hash_entry *entry = hash_map_find(resolvers, resolver + file->moved_by, 0);
 
 	return entry ? entry->pointer : NULL;
 }
@@ -47,6 +47,8 @@ static void name_targets(const struct elf_file *file, const struct architecture 
 	uint64_t first_slot = UINT64_MAX, last_slot = 0;
 
 	vector_for_each (stub, stubs) {
+		if (stub->target)
+			continue;
 		hash_map_get(&by_slot, stub->slot_vaddr, 0)->pointer = stub;
 		first_slot = MIN(first_slot, stub->slot_vaddr);
 		last_slot = MAX(last_slot, stub->slot_vaddr);

@@ -11,7 +11,7 @@ static void check_stubs(const char *compiler, const char *tools)
 	shell("%s -O1 -shared -nostdlib -fPIC caller.c -o plt.so", compiler);
 	AUTO_FREE char *targets = xstrdup(
 		shell("%sobjdump -d --no-show-raw-insn --disassemble=call plt.so | "
-		      "awk '$2 ~ /^(call|blx?)$/ && !/get_pc/ { print $3 }'; %sstrip plt.so",
+		      "awk '$2 ~ /^(call|blx?)$/ && !/get_pc[^+]*>/ { print $3 }'; %sstrip plt.so",
 		      tools, tools));
 	AUTO(image_set) *set = open_set("", NULL, NULL);
 	struct image *image = place_program(set, "plt.so");
@@ -33,7 +33,11 @@ TEST(plt_stubs_are_named_after_their_targets)
 		{ "gcc", "" },
 		{ "gcc -fcf-protection -Wl,-z,ibtplt,-z,now", "" },
 		{ "gcc -fuse-ld=lld", "" },
+		{ "gcc -fuse-ld=lld -Wl,-z,retpolineplt", "" },
+		{ "gcc -fuse-ld=lld -Wl,-z,retpolineplt,-z,now", "" },
 		{ "gcc -fuse-ld=mold", "" },
+		{ "i686-linux-gnu-gcc -B/usr/bin -fuse-ld=lld -Wl,-z,retpolineplt",
+		  "i686-linux-gnu-" },
 		{ "i686-linux-gnu-gcc", "i686-linux-gnu-" },
 		{ "arm-linux-gnueabihf-gcc -mthumb", "arm-linux-gnueabihf-" },
 		{ "arm-linux-gnueabihf-gcc -marm -Wl,--long-plt", "arm-linux-gnueabihf-" },
@@ -151,6 +155,12 @@ TEST(demangling)
 		{ "_Znwm@plt", "operator new@plt" },
 		{ "_ZN4core3ptr13drop_in_place17h0123456789abcdefE", "core::ptr::drop_in_place" },
 		{ "_RNvCs1234_7mycrate3foo", "mycrate::foo" },
+		{ "_D6engine5grindFlZv", "engine.grind" },
+		{ "_D6engine5grindFlZv.part.0", "engine.grind.part.0" },
+		{ "_D6engine__T5StackTiZQj3popMxFZi@plt", "engine.Stack!(int).Stack.pop@plt" },
+		{ "_Dmain", "D main" },
+		{ "_DYNAMIC", "_DYNAMIC" },
+		{ "_D9broken", "_D9broken" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
@@ -173,7 +183,31 @@ TEST(a_name_that_doubles_at_each_step_is_left_as_it_is)
 	assert_string_equal(shown, name.data);
 }
 
-RUN_TESTS(cmocka_unit_test(plt_stubs_are_named_after_their_targets),
+/* Each parameter is a table whose keys and values both refer to the parameter before it. */
+static char *doubling_d_name(int steps)
+{
+	AUTO_BUFFER name = { 0 };
+
+	buffer_append_string(&name, "_D1fFHAiAi");
+	for (int i = 0; i < steps; i++)
+		buffer_append_string(&name, "HQgQi");
+	buffer_append_string(&name, "Zv");
+	return buffer_take(&name);
+}
+
+TEST(so_is_such_a_name_in_d)
+{
+	AUTO_FREE char *small = doubling_d_name(3);
+	AUTO_FREE char *huge = doubling_d_name(60);
+	AUTO_FREE char *shown_small = symbol_demangle(small);
+	AUTO_FREE char *shown_huge = symbol_demangle(huge);
+
+	assert_string_equal(shown_small, "f");
+	assert_string_equal(shown_huge, huge);
+}
+
+RUN_TESTS(cmocka_unit_test(so_is_such_a_name_in_d),
+	  cmocka_unit_test(plt_stubs_are_named_after_their_targets),
 	  cmocka_unit_test(a_stub_for_an_indirect_function_has_its_name),
 	  cmocka_unit_test(thumb_functions_and_mapping_symbols),
 	  cmocka_unit_test(sizes_gaps_labels_and_aliases), cmocka_unit_test(demangling),
