@@ -113,10 +113,11 @@ struct architecture {
 	bool has_exidx;
 	bool kernel_chain_overruns; /* The kernel's own chain may end in a program's register. */
 
+	const struct retpoline *retpoline; /* that of lld's PLT, or NULL */
+
 	const struct record_layout *records; /* The first is the one that the kernel follows. */
 	size_t record_count;
 	bool record_ends_frame;
-	const struct retpoline *retpoline; /* that of lld's PLT, or NULL */
 
 	/* The old kind first: in a new frame it finds zeros, whereas the reverse finds stale words.
 	 */

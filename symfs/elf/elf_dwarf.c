@@ -116,19 +116,26 @@ static bool relocate(const struct elf_file *file, const struct elf_section *sect
 	return true;
 }
 
-Dwarf *elf_file_dwarf(struct elf_file *file)
+bool elf_file_unpack_dwarf(struct elf_file *file)
 {
 	size_t budget = decompress_limit(file->bytes.size);
 
-	if (file->tried_dwarf)
-		return file->dwarf;
-	file->tried_dwarf = true;
 	vector_for_each (section, &file->sections) {
 		if (is_unused_dwarf(section))
 			hide_from_libdw(section);
 		else if (is_dwarf(section) && !unpack(file, section, &budget))
-			return NULL;
+			return false;
 	}
+	return true;
+}
+
+Dwarf *elf_file_dwarf(struct elf_file *file)
+{
+	if (file->tried_dwarf)
+		return file->dwarf;
+	file->tried_dwarf = true;
+	if (!elf_file_unpack_dwarf(file))
+		return NULL;
 	if (file->header.e_type == ET_REL)
 		vector_for_each (section, &file->sections)
 			if (!relocate(file, section))

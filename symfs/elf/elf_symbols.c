@@ -227,7 +227,8 @@ static void add_function(struct builder *builder, const struct keyed_item *alias
 		/* perf gives the last alias a size before it chooses. */
 		vector_push(&symbols->aliases,
 			    (struct function_alias){ alias->symbol.name, alias->binding,
-						     alias->symbol.size || alias == last });
+						     alias->symbol.size || alias == last,
+						     alias->symbol.size == size });
 	}
 	vector_push(&symbols->functions,
 		    (struct symbol){ start, size, count == 1 ? last->symbol.name : NULL });

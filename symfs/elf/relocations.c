@@ -2,7 +2,8 @@
 
 struct relocations relocations_of(const struct elf_file *file, const struct elf_section *section)
 {
-	struct relocations relocations = { .has_addends = section->header.sh_type == SHT_RELA };
+	struct relocations relocations = { .has_addends = section->header.sh_type == SHT_RELA,
+					   .moved_by = file->moved_by };
 
 	if (relocations.has_addends || section->header.sh_type == SHT_REL) {
 		relocations.entries = elf_getdata(section->handle, NULL);
@@ -42,6 +43,7 @@ bool relocations_next_within(struct relocations *relocations, uint64_t first_pla
 	do {
 		if (!next_entry(relocations, &entry))
 			return false;
+		entry.r_offset += relocations->moved_by;
 	} while (entry.r_offset < first_place || entry.r_offset > last_place);
 	*relocation = (struct relocation){ .place = entry.r_offset,
 					   .addend = entry.r_addend,

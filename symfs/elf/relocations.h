@@ -6,6 +6,7 @@
 struct relocations {
 	Elf_Data *entries, *symbols;
 	size_t names_section;
+	uint64_t moved_by;
 	bool has_addends;
 	int next;
 };

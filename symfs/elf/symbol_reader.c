@@ -35,7 +35,7 @@ bool symbol_reader_next(struct symbol_reader *reader, struct elf_symbol *symbol)
 			continue;
 		*symbol = (struct elf_symbol){
 			.name = (const char *)reader->names.data + entry.st_name,
-			.image_vaddr = entry.st_value,
+			.image_vaddr = entry.st_value + file->moved_by,
 			.size = entry.st_size,
 			.type = GELF_ST_TYPE(entry.st_info),
 			.binding = GELF_ST_BIND(entry.st_info),

@@ -176,9 +176,12 @@ static struct error *take_named(struct symfs_store *store, const char *host_path
 struct error *symfs_store_add_program(struct symfs_store *store, const char *host_path,
 				      const char *device_dir)
 {
-	struct mirror claim = { 0 };
+	AUTO_FREE char *package = xasprintf("%s.dwp", host_path);
+	struct mirror claim = { 0 }, unused = { 0 };
 
 	TRY(take_named(store, host_path, &claim));
+	if (access(package, R_OK) == 0)
+		TRY(take_named(store, package, &unused));
 	if (!claim.file)
 		log_warning("%s is no ELF program, library or debug file, so it is left out",
 			    host_path);

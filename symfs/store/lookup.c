@@ -207,21 +207,36 @@ static void name_walked_files(struct symfs *symfs)
 	}
 }
 
-void symfs_find_name(struct symfs *symfs, const char *base_name, string_list *host_paths)
+static void name_files(struct symfs *symfs)
 {
 	if (!symfs->has_names && symfs->has_index)
 		name_indexed_files(symfs);
 	else if (!symfs->has_names)
 		name_walked_files(symfs);
 	symfs->has_names = true;
+}
 
+static void append_named(struct symfs *symfs, const struct named_file *file,
+			 string_list *host_paths)
+{
+	append_found(host_paths, symfs_find_path(symfs, file->host_path + strlen(symfs->root)));
+}
+
+void symfs_find_ending(struct symfs *symfs, const char *ending, string_list *host_paths)
+{
+	name_files(symfs);
+	vector_for_each (file, &symfs->named)
+		if (text_ends_with(file->host_path, ending))
+			append_named(symfs, file, host_paths);
+}
+
+void symfs_find_name(struct symfs *symfs, const char *base_name, string_list *host_paths)
+{
+	name_files(symfs);
 	const struct hash_entry *latest =
 		hash_map_find(&symfs->latest_by_name, name_key(base_name), 0);
-	for (uint32_t at = latest ? latest->number : 0; at; at = symfs->named.items[at - 1].next) {
-		const char *below_root = symfs->named.items[at - 1].host_path + strlen(symfs->root);
-
-		append_found(host_paths, symfs_find_path(symfs, below_root));
-	}
+	for (uint32_t at = latest ? latest->number : 0; at; at = symfs->named.items[at - 1].next)
+		append_named(symfs, &symfs->named.items[at - 1], host_paths);
 }
 
 void symfs_destroy(struct symfs *symfs)

@@ -25,6 +25,11 @@ const struct elf_symbols *binary_symbols(struct binary *binary)
 	return &binary->symbols;
 }
 
+const struct elf_file *binary_fixed_file(const struct binary *binary)
+{
+	return binary->debug ?: (binary->files.count ? binary->files.items[0] : NULL);
+}
+
 void binary_destroy(struct binary *binary)
 {
 	if (binary->lines)
@@ -126,7 +131,8 @@ size_t image_find_source(struct image *image, uint64_t image_vaddr,
 	if (image->kind == IMAGE_KERNEL && !kernel_find_slide(image->set))
 		return 0;
 	if (!binary->lines)
-		binary->lines = line_index_create(binary->dwarf, image->set->symfs);
+		binary->lines =
+			line_index_create(binary->dwarf, binary->debug->path, image->set->symfs);
 	return line_index_find(binary->lines, image_vaddr, frames);
 }
 

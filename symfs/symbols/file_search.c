@@ -217,6 +217,19 @@ static void ask_symbol_server(struct search *search)
 	search_try_copy(search, path);
 }
 
+/* prelink moves a library, and keeps its build-id. DWARF cannot move, so the other copies do. */
+static void agree_on_addresses(struct binary *binary)
+{
+	const struct elf_file *fixed = binary_fixed_file(binary);
+
+	vector_for_each (file, &binary->files) {
+		uint64_t distance = elf_file_distance_from(fixed, &(*file)->identity);
+
+		if (distance)
+			elf_file_move(*file, distance);
+	}
+}
+
 void image_find_files(struct image *image, struct binary *binary)
 {
 	const char *recorded_path = image->record->path;
@@ -243,6 +256,7 @@ void image_find_files(struct image *image, struct binary *binary)
 	ask_symbol_server(&search);
 	if (binary->code && !binary->symtab)
 		unpack_debug_data(&search);
+	agree_on_addresses(binary);
 	binary->is_proven &= binary->files.count > 0;
 	string_table_release(&search.tried);
 }

@@ -105,29 +105,79 @@ static void infer_from_mappings(const struct image *image, const struct elf_file
 	}
 }
 
+static void take_recorded(struct layout *layout, const struct elf_identity *recorded,
+			  const struct binary *binary)
+{
+	const struct elf_file *fixed = binary_fixed_file(binary);
+
+	take_segments(layout, recorded, 0);
+	for (size_t i = 0; fixed && i < layout->count; i++)
+		layout->segments[i].image_vaddr += elf_file_distance_from(fixed, recorded);
+}
+
+/* A fixed program runs at its own addresses, wherever patchelf or strip has put its bytes. */
+static void take_mappings(const struct image *image, struct layout *layout)
+{
+	for (size_t i = 0; i < image->mapping_count; i++) {
+		const struct code_mapping *mapping = &image->mappings[i];
+
+		layout->segments[layout->count++] =
+			(struct elf_segment){ mapping->file_offset, mapping->runtime_addr,
+					      mapping->size, mapping->size, PF_X };
+	}
+}
+
+/* A program that is mapped as data, or by an emulator, lies elsewhere. */
+static bool runs_where_linked(const struct image *image, const struct elf_file *file)
+{
+	const struct code_mapping *first = &image->mappings[0];
+
+	for (size_t i = 0; i < file->identity.segment_count; i++) {
+		const struct elf_segment *segment = &file->identity.segments[i];
+
+		if (file->header.e_type == ET_EXEC && is_code(segment) &&
+		    segment->image_vaddr + segment->memory_size - 1 - first->runtime_addr <
+			    first->size)
+			return true;
+	}
+	return false;
+}
+
 const struct layout *image_layout(struct image *image)
 {
-	const struct elf_identity *recorded = image_identity(image);
+	const struct binary *binary = image_binary(image);
+	const struct elf_identity *recorded = &image->identity;
 	struct layout *layout = &image->layout;
 
-	if (layout->is_current && (image->binary || recorded->segment_count))
+	if (layout->is_current)
 		return layout;
 	layout->count = 0;
 	if (recorded->segment_count) {
-		take_segments(layout, recorded, 0);
-	} else if (image_binary(image)->files.count) {
-		const struct binary *binary = image->binary;
+		take_recorded(layout, recorded, binary);
+	} else if (binary->files.count) {
 		const struct elf_file *file = binary->code ?: binary->files.items[0];
 
 		if (!file->identity.segment_count && file->has_code)
 			take_sections(layout, file);
 		else if (file->archive_offset || image->kind == IMAGE_VDSO)
 			take_segments(layout, &file->identity, file->archive_offset);
+		else if (runs_where_linked(image, file))
+			take_mappings(image, layout);
 		else
 			infer_from_mappings(image, file, layout);
 	}
 	layout->is_current = true;
 	return layout;
+}
+
+bool layout_fits_mappings(const struct image *image, const struct elf_file *file)
+{
+	for (size_t i = 0; i < file->identity.segment_count; i++)
+		for (size_t k = 0; is_code(&file->identity.segments[i]) && k < image->mapping_count;
+		     k++)
+			if (fitting_page_size(&file->identity.segments[i], &image->mappings[k]))
+				return true;
+	return false;
 }
 
 /* simpleperf records one pair of positions, or once only the address of the first code. */

@@ -24,7 +24,7 @@ struct unit {
 
 struct line_index {
 	struct debug_file file;
-	struct symfs *symfs;
+	struct split_sources split_sources;
 	VECTOR(struct unit) units;
 	struct range_map unit_at;
 	VECTOR(struct source_frame) frames;
@@ -55,7 +55,7 @@ static void add_unit(struct line_index *index, Dwarf_Die *entry)
 	vector_push(&index->units, (struct unit){ .entry = *entry });
 }
 
-struct line_index *line_index_create(Dwarf *dwarf, struct symfs *symfs)
+struct line_index *line_index_create(Dwarf *dwarf, const char *path, struct symfs *symfs)
 {
 	struct line_index *index = xcalloc(1, sizeof(*index));
 	Dwarf_CU *unit = NULL;
@@ -63,7 +63,7 @@ struct line_index *line_index_create(Dwarf *dwarf, struct symfs *symfs)
 	uint8_t type;
 
 	index->file = debug_file_describe(dwarf);
-	index->symfs = symfs;
+	index->split_sources = (struct split_sources){ .symfs = symfs, .linked_path = path };
 	/* .debug_aranges would be quicker, but clang omits it. */
 	while (!range_map_is_full(&index->unit_at) &&
 	       dwarf_get_units(dwarf, unit, &unit, NULL, &type, &entry, NULL) == 0)
@@ -79,7 +79,7 @@ static struct unit_contents *read_unit(struct line_index *index, Dwarf_Die *entr
 	struct unit_contents *contents = arena_alloc(&index->storage, sizeof(*contents));
 
 	line_table_read(&contents->lines, &index->file, entry);
-	contents->split = split_unit_open(entry, &index->file, index->symfs);
+	contents->split = split_unit_open(entry, &index->file, &index->split_sources);
 	scope_tree_read(&contents->scopes, &index->file, entry, contents->split);
 	if (dwarf_getsrcfiles(entry, &contents->files, &contents->file_count) != 0)
 		contents->file_count = 0;
@@ -151,6 +151,11 @@ size_t line_index_find(struct line_index *index, uint64_t image_vaddr,
 	return index->frames.count;
 }
 
+const char *line_index_missing_split_unit(const struct line_index *index)
+{
+	return index->split_sources.missing_name;
+}
+
 void line_index_destroy(struct line_index *index)
 {
 	if (!index)
@@ -163,6 +168,7 @@ void line_index_destroy(struct line_index *index)
 		split_unit_destroy(unit->contents->split);
 		free(unit->contents->paths);
 	}
+	split_sources_release(&index->split_sources);
 	vector_release(&index->units);
 	range_map_release(&index->unit_at);
 	vector_release(&index->frames);

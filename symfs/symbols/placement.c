@@ -212,7 +212,7 @@ static void note_code_mapping(struct image *image, const struct mmap_event *mmap
 			return;
 	if (image->mapping_count < ARRAY_SIZE(image->mappings)) {
 		image->mappings[image->mapping_count++] =
-			(struct code_mapping){ mmap->file_offset, mmap->size };
+			(struct code_mapping){ mmap->file_offset, mmap->size, mmap->runtime_addr };
 		image->layout.is_current = false;
 	}
 }

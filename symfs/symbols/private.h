@@ -54,6 +54,7 @@ struct binary {
 
 struct code_mapping {
 	uint64_t file_offset, size;
+	uint64_t runtime_addr; /* in the first process that mapped it */
 };
 
 /* Which file offsets hold which addresses. */
@@ -151,10 +152,14 @@ struct elf_file *image_find_shared_dwarf(struct image *image, const struct binar
 /* binary.c */
 struct binary *image_binary(struct image *image);
 const struct elf_symbols *binary_symbols(struct binary *binary);
+/* The file whose addresses all the others are given; NULL if there is none. */
+const struct elf_file *binary_fixed_file(const struct binary *binary);
 void binary_destroy(struct binary *binary);
 
 /* layout.c */
 const struct layout *image_layout(struct image *image);
+/* Whether one of its segments of code has the length of a recorded mapping. */
+bool layout_fits_mappings(const struct image *image, const struct elf_file *file);
 bool layout_offset_to_vaddr(struct image *image, uint64_t file_offset, uint64_t *image_vaddr);
 
 /* kernel.c */

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	Dwarf *dwarf = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
 
 	if (dwarf) {
-		AUTO(line_index) *index = line_index_create(dwarf, NULL);
+		AUTO(line_index) *index = line_index_create(dwarf, NULL, NULL);
 
 		for (uint64_t offset = 0; offset < SEED_CODE_SIZE; offset += 4)
 			line_index_find(index, SEED_CODE_START + offset, &frames);

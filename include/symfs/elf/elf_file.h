@@ -31,6 +31,7 @@ struct elf_file {
 	bool has_code, has_symtab, has_lines, has_debug_frame, has_unwind_tables;
 	/* Up to here, a module's code lies as the kernel loads it. */
 	uint64_t module_certain_end;
+	uint64_t moved_by; /* what elf_file_move has added to the addresses in its headers */
 
 	struct bytes mapping;
 	struct buffer copy;
@@ -77,6 +78,14 @@ struct bytes elf_section_bytes(const struct elf_file *file, const struct elf_sec
 /* From an address to the end of its segment. Empty where the file lacks them. */
 struct bytes elf_file_bytes_at(const struct elf_file *file, uint64_t image_vaddr);
 
+/* What to add to the addresses of another copy of this build to get this one's. */
+uint64_t elf_file_distance_from(const struct elf_file *file, const struct elf_identity *copy);
+/* Gives a library the addresses that it would have had with another base. Its DWARF keeps its own.
+ */
+void elf_file_move(struct elf_file *file, uint64_t distance);
+
+/* Makes elf_getdata give the DWARF sections unpacked. */
+bool elf_file_unpack_dwarf(struct elf_file *file);
 /* With sections unpacked, and a module's relocated. NULL where there is none. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
 /* NULL where there is none. The caller ends it. */

@@ -15,7 +15,7 @@ struct function_details {
 struct function_alias {
 	const char *name;
 	uint8_t binding;
-	bool has_size;
+	bool has_size, has_whole_size;
 };
 
 /* An ARM mapping symbol. */
@@ -37,6 +37,13 @@ struct elf_symbols {
 void elf_symbols_read(struct elf_symbols *symbols, const struct elf_file *full,
 		      const struct elf_file *code);
 const struct symbol *elf_symbols_find(const struct elf_symbols *symbols, uint64_t image_vaddr);
+/*
+ * Appends the names of the other functions that share this one's code, as they do once a linker or
+ * compiler has folded identical ones. The second names that a library gives to one function, such
+ * as __libc_malloc, are not among them.
+ */
+void elf_symbols_folded_names(const struct elf_symbols *symbols, const struct symbol *function,
+			      string_list *names);
 /* Call it before reading names straight from `functions`. */
 void elf_symbols_name_all(const struct elf_symbols *symbols);
 enum code_kind elf_symbols_code_kind(const struct elf_symbols *symbols, uint64_t image_vaddr);

@@ -23,6 +23,7 @@ void symfs_find_id(struct symfs *symfs, const struct build_id *id, string_list *
 
 /* Appends the files with this base name, wherever they lie: debug links, modules, .dwo files. */
 void symfs_find_name(struct symfs *symfs, const char *base_name, string_list *host_paths);
+void symfs_find_ending(struct symfs *symfs, const char *ending, string_list *host_paths);
 
 void symfs_destroy(struct symfs *symfs);
 DEFINE_AUTO(symfs)

@@ -1,4 +1,4 @@
-/* Finds a skeleton unit's .dwo file, and reads the addresses that its entries refer to. */
+/* Finds a skeleton unit's other half, and reads the addresses that its entries refer to. */
 #include "split_unit.h"
 
 #include <dwarf.h>
@@ -34,9 +34,9 @@ static Dwarf *open_dwarf(const char *path)
 	return dwarf;
 }
 
-static bool take_file(struct split_unit *unit, const char *path, uint64_t wanted_id)
+/* Takes `dwarf` over, which may be NULL. */
+static bool take_unit(struct split_unit *unit, Dwarf *dwarf, uint64_t wanted_id)
 {
-	Dwarf *dwarf = open_dwarf(path);
 	uint8_t type;
 	uint64_t id;
 
@@ -54,44 +54,89 @@ static bool take_file(struct split_unit *unit, const char *path, uint64_t wanted
 	return false;
 }
 
-static bool find_file(struct split_unit *unit, Dwarf_Die *skeleton, uint64_t id,
+static bool find_file(struct split_unit *unit, Dwarf_Die *skeleton, const char *name, uint64_t id,
 		      struct symfs *symfs)
 {
-	const char *name = entry_string(skeleton, DW_AT_dwo_name)
-				   ?: entry_string(skeleton, DW_AT_GNU_dwo_name);
 	AUTO_FREE string_list paths = { 0 };
 
-	if (!name)
-		return false;
 	if (!symfs) {
 		const char *directory = entry_string(skeleton, DW_AT_comp_dir);
 		AUTO_FREE char *path = directory && name[0] != '/'
 					       ? xasprintf("%s/%s", directory, name)
 					       : xstrdup(name);
 
-		return take_file(unit, path, id);
+		return take_unit(unit, open_dwarf(path), id);
 	}
 	symfs_find_name(symfs, path_basename(name), &paths);
 	vector_for_each (path, &paths)
-		if (take_file(unit, *path, id))
+		if (take_unit(unit, open_dwarf(*path), id))
 			return true;
 	return false;
 }
 
-struct split_unit *split_unit_open(Dwarf_Die *skeleton, const struct debug_file *file,
-				   struct symfs *symfs_or_null)
+static void open_package(struct split_sources *sources, const char *path)
 {
+	struct package *package = package_open(path);
+
+	if (package)
+		vector_push(&sources->packages, package);
+}
+
+static void open_packages(struct split_sources *sources)
+{
+	AUTO_FREE string_list paths = { 0 };
+
+	sources->tried_packages = true;
+	if (sources->linked_path) {
+		const char *path = sources->linked_path;
+		size_t length =
+			strlen(path) - (text_ends_with(path, ".debug") ? strlen(".debug") : 0);
+		AUTO_FREE char *beside = xasprintf("%.*s.dwp", (int)length, path);
+
+		open_package(sources, beside);
+	}
+	if (sources->symfs)
+		symfs_find_ending(sources->symfs, ".dwp", &paths);
+	vector_for_each (path, &paths)
+		open_package(sources, *path);
+}
+
+static bool find_in_packages(struct split_unit *unit, uint64_t id, struct split_sources *sources)
+{
+	if (!sources->tried_packages)
+		open_packages(sources);
+	vector_for_each (package, &sources->packages)
+		if (take_unit(unit, package_unit_dwarf(*package, id), id))
+			return true;
+	return false;
+}
+
+void split_sources_release(struct split_sources *sources)
+{
+	vector_for_each (package, &sources->packages)
+		package_destroy(*package);
+	vector_release(&sources->packages);
+}
+
+struct split_unit *split_unit_open(Dwarf_Die *skeleton, const struct debug_file *file,
+				   struct split_sources *sources)
+{
+	const char *name = entry_string(skeleton, DW_AT_dwo_name)
+				   ?: entry_string(skeleton, DW_AT_GNU_dwo_name);
 	struct split_unit unit = { .linked = file };
 	uint8_t type;
 	uint64_t id;
 
-	if (dwarf_cu_info(skeleton->cu, NULL, &type, NULL, NULL, &id, NULL, NULL) != 0)
+	if (!name || dwarf_cu_info(skeleton->cu, NULL, &type, NULL, NULL, &id, NULL, NULL) != 0)
 		return NULL;
 	/* Before DWARF 5, libdw takes a skeleton that has children for a whole unit. */
 	if (type != DW_UT_skeleton)
 		id = entry_number(skeleton, DW_AT_GNU_dwo_id);
-	if (!find_file(&unit, skeleton, id, symfs_or_null))
+	if (!find_file(&unit, skeleton, name, id, sources->symfs) &&
+	    !find_in_packages(&unit, id, sources)) {
+		sources->missing_name = sources->missing_name ?: name;
 		return NULL;
+	}
 	if (dwarf_lowpc(skeleton, &unit.base_vaddr) != 0)
 		unit.base_vaddr = 0;
 	unit.addresses_offset = entry_number(skeleton, DW_AT_addr_base)

@@ -181,6 +181,28 @@ split_agrees() {
 	split_agrees build_cxx g++ -O2 -g
 }
 
+# package_agrees PACKER BUILD_FUNCTION COMPILER FLAGS...
+package_agrees() {
+	local packer=$1 build=$2
+	shift 2
+	rm -rf tree symfs
+	mkdir -p tree symfs/elsewhere
+	(cd tree && "$build" whole "$@" && "$build" split "$@" -gsplit-dwarf &&
+		"$packer" -o split.dwp ./*.dwo && rm ./*.dwo)
+	agrees tree/whole tree/split
+	mv tree/split.dwp symfs/elsewhere/renamed.dwp
+	agrees tree/whole tree/split symfs
+}
+
+@test "split DWARF in a package, beside its program and under any name in a symfs" {
+	need dwp llvm-dwp llvm-objcopy clang
+	package_agrees dwp build_c gcc -O2 -gdwarf-4
+	package_agrees llvm-dwp build_c "$ARMHF-gcc" -O2 -gdwarf-4
+	package_agrees llvm-dwp build_c clang -O2 -gdwarf-5 -ffunction-sections
+	llvm-objcopy --compress-debug-sections symfs/elsewhere/renamed.dwp
+	agrees tree/whole tree/split symfs
+}
+
 @test "a .dwo of another build is passed over, and lines remain without any" {
 	mkdir -p symfs/a symfs/z
 	build_c split gcc -O1 -g -gsplit-dwarf

@@ -34,7 +34,7 @@ static struct error *print_lines(const char *path, const char *symfs_directory)
 
 	if (!dwarf)
 		return error_new("%s: %s", path, dwarf_errmsg(-1));
-	struct line_index *index = line_index_create(dwarf, symfs);
+	struct line_index *index = line_index_create(dwarf, path, symfs);
 
 	while (fgets(line, sizeof(line), stdin))
 		print_frames(index, strtoull(line, NULL, 16));

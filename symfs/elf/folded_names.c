@@ -1,0 +1,59 @@
+/*
+ * Tells functions that were folded together from the aliases of one function. Nothing in a symbol
+ * table marks either, so this goes by the conventions with which aliases are made.
+ */
+#include "base/string_table.h"
+#include "symfs/elf/elf_symbols.h"
+
+/* A report shows a few, and comparing them demangles each. */
+#define MAX_FOLDED_NAMES 4096
+
+/* In C, aliases are weak, or reserved by their leading underscore. In C++, templates are weak. */
+static bool is_function_of_its_own(const struct function_alias *alias, const char *shown)
+{
+	bool is_mangled = strcmp(alias->name, shown) != 0;
+
+	return alias->has_whole_size &&
+	       (is_mangled || (alias->binding != STB_WEAK && alias->name[0] != '_'));
+}
+
+/* Without a symbol's version or a clone's suffix, such as ".localalias". */
+static void cut_suffix(char *shown, const char *linked)
+{
+	shown[strcspn(shown, strcmp(shown, linked) == 0 ? "@." : "@")] = '\0';
+}
+
+void elf_symbols_folded_names(const struct elf_symbols *symbols, const struct symbol *function,
+			      string_list *names)
+{
+	size_t index = function - symbols->functions.items;
+	const struct function_details *details = &symbols->details.items[index];
+
+	if (details->alias_count < 2)
+		return;
+	const struct function_alias *aliases = &symbols->aliases.items[details->first_alias];
+	AUTO_FREE char *own = symbol_demangle(function->name);
+	struct string_table seen = { 0 };
+	size_t count_before = names->count;
+	bool is_among_them = false;
+
+	cut_suffix(own, function->name);
+	string_table_intern(&seen, own);
+	for (size_t i = 0; i < MIN(details->alias_count, MAX_FOLDED_NAMES); i++) {
+		AUTO_FREE char *shown = symbol_demangle(aliases[i].name);
+		size_t count = seen.strings.count;
+
+		if (!is_function_of_its_own(&aliases[i], shown))
+			continue;
+		cut_suffix(shown, aliases[i].name);
+		uint32_t number = string_table_intern(&seen, shown);
+
+		is_among_them |= number == 0;
+		if (number == count)
+			vector_push(names, aliases[i].name);
+	}
+	/* One function, which is shown under an alias of its. */
+	if (!is_among_them && names->count == count_before + 1)
+		names->count = count_before;
+	string_table_release(&seen);
+}
