@@ -5,6 +5,7 @@ lint_files = $(shell find $(wildcard $(LINT)) \( -name node_modules -o -name per
 C_FILES = $(call lint_files,-name '*.[ch]' -o -name '*.cc')
 SHELL_FILES = $(sort $(call lint_files,-name '*.sh' -o -name '*.bash' -o -name '*.bats') \
 	$(shell grep -lE '^.!.*\b(ba)?sh$$' /dev/null $(call lint_files,-perm -u+x)))
+GO_FILES = $(call lint_files,-name '*.go')
 WEB_FILES = $(call lint_files,-name '*.js' -o -name '*.mjs' -o -name '*.css')
 # A folder with a tsconfig.json is type-checked as a whole.
 TYPED_FOLDERS = $(patsubst %/tsconfig.json,%,$(wildcard $(addsuffix tsconfig.json, \
@@ -29,6 +30,9 @@ build/lint/%.h.ok: %.h .clang-format
 build/lint/%.shell-ok: %
 	$(call step,SHELL,$<) shellcheck $< && touch $@
 
+build/lint/%.go.ok: %.go
+	$(call step,GOFMT,$<) ! gofmt -d $< | grep . && touch $@
+
 $(WEB_TOOLS)/installed: $(wildcard mk/web-lint/*.json)
 	$(call step,NPM) cp $^ $(@D) && $(NPM_INSTALL) --prefix $(@D) && touch $@
 
@@ -42,7 +46,8 @@ build/lint/%/types-ok: %/tsconfig.json %/*.js $(WEB_TOOLS)/installed
 
 .PHONY: lint format
 ifneq ($(filter lint,$(MAKECMDGOALS)),)
-lint: $(C_FILES:%=build/lint/%.ok) $(SHELL_FILES:%=build/lint/%.shell-ok) \
+lint: $(C_FILES:%=build/lint/%.ok) $(GO_FILES:%=build/lint/%.ok) \
+	$(SHELL_FILES:%=build/lint/%.shell-ok) \
 	$(if $(WEB_FILES),lint-web) $(TYPED_FOLDERS:%=build/lint/%/types-ok)
 endif
 

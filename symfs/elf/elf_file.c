@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "symfs/elf/decompress.h"
+#include "symfs/elf/go_table.h"
 
 /* A library can only be mapped from an archive if it starts on a page. */
 #define SMALLEST_PAGE_SIZE 4096
@@ -263,6 +264,7 @@ struct elf_file *elf_file_open_member(const char *archive_path, const char *memb
 
 void elf_file_destroy(struct elf_file *file)
 {
+	go_table_destroy(file->go_table);
 	dwarf_end(file->dwarf);
 	elf_end(file->elf);
 	vector_for_each (contents, &file->unpacked_sections)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plt.h"
 #include "symbol_reader.h"
+#include "symfs/elf/go_table.h"
 
 /* Deeper than any real nesting of symbols. It bounds a look-up in a crafted table. */
 #define MAX_NESTING 64
@@ -123,6 +124,21 @@ static void read_stubs(struct builder *builder, const struct elf_file *file)
 
 		add_candidate(builder, candidate);
 	}
+}
+
+static void read_go_functions(struct builder *builder, const struct elf_file *file)
+{
+	AUTO(go_table) *table = go_table_open(file);
+	struct go_function function;
+
+	for (size_t i = 0; table && i < go_table_function_count(table); i++)
+		if (go_table_function_at(table, i, &function))
+			add_candidate(builder,
+				      (struct candidate){ .symbol = function.symbol,
+							  .binding = STB_GLOBAL,
+							  .kind = file->header.e_machine == EM_ARM
+									  ? CODE_ARM
+									  : CODE_UNKNOWN });
 }
 
 static int compare_marks(const void *left, const void *right)
@@ -265,6 +281,8 @@ void elf_symbols_read(struct elf_symbols *symbols, const struct elf_file *full,
 		read_table(&builder, code, SHT_DYNSYM);
 		read_stubs(&builder, code);
 	}
+	if (code && !full)
+		read_go_functions(&builder, code);
 	add_functions(&builder);
 	vector_sort(&symbols->marks, compare_marks);
 	vector_release(&builder.candidates);

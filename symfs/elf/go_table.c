@@ -374,3 +374,12 @@ void go_table_destroy(struct go_table *table)
 	vector_release(&table->frames);
 	free(table);
 }
+
+struct go_table *elf_file_go_table(struct elf_file *file)
+{
+	if (file && !file->tried_go_table) {
+		file->tried_go_table = true;
+		file->go_table = go_table_open(file);
+	}
+	return file ? file->go_table : NULL;
+}

@@ -119,13 +119,26 @@ static void try_by_name(struct search *search, const char *base_name)
 	}
 }
 
+/* simpleperf can keep the very files that ran in its recording. */
+static void try_embedded(struct search *search)
+{
+	struct bytes contents = buffer_bytes(&search->image->record->contents);
+	AUTO(elf_file) *file = contents.size ? elf_file_from_bytes(search->path, contents) : NULL;
+
+	if (!file || !file->has_code)
+		return;
+	search_try_original(search, search->path, TAKE(file));
+	search->binary->is_proven |= search->binary->original != NULL;
+}
+
 static void search_file(struct search *search)
 {
 	AUTO_FREE char *file = image_holding_file(search->image);
 	struct image_set *set = search->set;
 	const char *host_path = image_set_find_path(set, file);
 
-	if (host_path)
+	try_embedded(search);
+	if (host_path && !search->binary->original)
 		try_mapped(search, host_path);
 	try_copies_by_id(search);
 	if (!search->binary->code && set->sources.fetch && file[0] == '/') {

@@ -1,5 +1,6 @@
 /* Says how far an image's names can be trusted, why not further, and what to do about it. */
 #include "private.h"
+#include "symfs/elf/go_table.h"
 
 #define SHORT_ID "%.12s…"
 
@@ -155,7 +156,7 @@ static void explain_file(struct image *image, const struct binary *binary)
 			"Add the stripped file to the symfs, or record with `perfrig record`.");
 	} else if (!binary->is_proven) {
 		explain_unproven(image, path);
-		if (!binary->symtab && image->kind == IMAGE_FILE)
+		if (!image->status.has_symbols && image->kind == IMAGE_FILE)
 			image->status.reason =
 				image_set_say(set, "%s; it is also stripped", image->status.reason);
 	} else if (!binary->symtab && image->kind == IMAGE_VDSO) {
@@ -163,9 +164,8 @@ static void explain_file(struct image *image, const struct binary *binary)
 			"Add the kernel's vdso.so.dbg to the symfs.");
 	} else if (!binary->symtab) {
 		explain(image, IMAGE_PROVEN,
-			image_set_say(set,
-				      "%s is stripped, so only its exported functions have names",
-				      path),
+			image_set_say(set, "%s is stripped, so only its %s functions have names",
+				      path, elf_file_go_table(binary->code) ? "Go" : "exported"),
 			"Add its unstripped build or its debug package to PERF_SYMBOL_DIRS, and run "
 			"`make perf-create-symfs`.");
 	}
@@ -319,16 +319,17 @@ const struct image_status *image_status(struct image *image)
 {
 	const struct binary *binary = image_binary(image);
 	const struct elf_file *debug = binary->debug ?: binary->symtab;
+	bool is_go = elf_file_go_table(binary->code);
 	struct image_status *status = &image->status;
 
 	*status = (struct image_status){
 		.verdict = IMAGE_PROVEN,
 		.code_path = binary->code ? binary->code->path : NULL,
 		.debug_path = debug ? debug->path : NULL,
-		.has_symbols = binary->symtab != NULL,
-		.has_lines = debug && debug->has_lines,
+		.has_symbols = binary->symtab || is_go,
+		.has_lines = (debug && debug->has_lines) || is_go,
 		.has_unwind_tables = (binary->code && binary->code->has_unwind_tables) ||
-				     (debug && debug->has_unwind_tables),
+				     (debug && debug->has_unwind_tables) || is_go,
 	};
 	switch (image->kind) {
 	case IMAGE_FILE:

@@ -1,5 +1,7 @@
 #include "verdict.h"
 
+#include "symfs/elf/go_table.h"
+
 /* Assembler routines and library code keep real programs from being all of one kind. */
 #define STRAY_PERCENT 10
 
@@ -48,6 +50,19 @@ static void judge_arm_frames(const struct survey *survey, size_t framed, struct 
 	miss(verdict, true, "-mapcs-frame");
 }
 
+/* The Go compiler takes none of the flags, and needs none. */
+static void excuse_go(const struct elf_file *file, struct verdict *verdict)
+{
+	AUTO(go_table) *table = go_table_open(file);
+
+	if (!table)
+		return;
+	verdict->has_symbols = true;
+	verdict->lines = verdict->unwind_tables = EXTENT_ALL;
+	verdict->note = "Go: names, lines and frames come from its own table";
+	buffer_release(&verdict->missing_flags);
+}
+
 struct verdict verdict_of(const struct elf_file *file, const struct survey *survey)
 {
 	size_t framed = survey->with_walkable_frame + survey->with_gcc_arm_frame +
@@ -80,5 +95,6 @@ struct verdict verdict_of(const struct elf_file *file, const struct survey *surv
 		miss(&verdict, falls_short(verdict.frame_pointers), "-fno-omit-frame-pointer");
 	if (!verdict.has_symbols)
 		verdict.note = "stripped: names need its unstripped copy or its debug file";
+	excuse_go(file, &verdict);
 	return verdict;
 }

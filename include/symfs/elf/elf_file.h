@@ -38,7 +38,8 @@ struct elf_file {
 	VECTOR(char *) unpacked_sections;
 	Dwarf *dwarf;
 	Dwarf_CFI *debug_frame;
-	bool tried_dwarf, tried_debug_frame;
+	struct go_table *go_table;
+	bool tried_dwarf, tried_debug_frame, tried_go_table;
 };
 
 /* These give NULL for anything that is no ELF file. A compressed file is unpacked. */

@@ -21,6 +21,9 @@ struct go_table *go_table_open(const struct elf_file *file);
 void go_table_destroy(struct go_table *table);
 DEFINE_AUTO(go_table)
 
+/* The same, opened once. It ends with the file, which may be NULL. */
+struct go_table *elf_file_go_table(struct elf_file *file);
+
 size_t go_table_function_count(const struct go_table *table);
 /* Fails on a damaged entry. */
 bool go_table_function_at(const struct go_table *table, size_t index, struct go_function *function);
