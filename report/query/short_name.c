@@ -87,3 +87,13 @@ char *public_libc_name(const char *name)
 	}
 	return length ? xstrndup(start, length) : xstrdup(name);
 }
+
+char *short_jit_name(const char *name)
+{
+	const char *path = strchr(name, '/');
+
+	/* Java's "Ljava/util/Map;" is no path. */
+	if (!path || path == name || !strchr(" :", path[-1]))
+		return xstrdup(name);
+	return xasprintf("%.*s%s", (int)(path - name), name, path_basename(path));
+}

@@ -18,3 +18,6 @@ NEVER_NULL char *short_function_name(const char *linked_name);
  * it.
  */
 NEVER_NULL char *public_libc_name(const char *name);
+
+/* A runtime's name for its code, with no directories: "JS:f app.js:7". The caller frees it. */
+NEVER_NULL char *short_jit_name(const char *name);

@@ -19,7 +19,7 @@ struct thread_group {
 	const char *process, *name;
 	uint64_t period;
 	uint32_t count;
-	uint64_t cpu_ns, runnable_ns, blocked_ns; /* All are 0 where they are unknown. */
+	uint64_t cpu_ns, runnable_ns, blocked_ns; /* of the busiest one; all 0 if unknown */
 };
 
 /* A function and a line in it. */
@@ -63,13 +63,15 @@ struct summary {
 	const char *subject;  /* a command, "the whole system", or a process's name */
 	uint64_t duration_ns; /* 0 if unknown */
 	uint64_t cpu_ns;      /* the same; also where only a part of the time is summarised */
+	uint64_t runnable_ns; /* in all threads, waiting for a CPU */
 	bool is_whole_system, is_filtered;
 
 	VECTOR(struct thread_group) threads;
 	share_list libraries;
 	share_list calls; /* into libraries and the kernel, from all of the user's code */
 	VECTOR(struct hot_function) functions;
-	const char *to_annotate;   /* the function with most samples of its own, or NULL */
+	/* What `annotate` takes for the user's function with most samples of its own; or NULL. */
+	const char *to_annotate;
 	struct hot_paths paths;	   /* empty without call graphs */
 	VECTOR(struct wait) waits; /* Those of threads that hardly ran come last. */
 

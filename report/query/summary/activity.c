@@ -4,8 +4,6 @@
 
 /* A process with this much of the time gives a recording its name. */
 #define MAIN_PERCENT 90
-/* A thread with less CPU time than this, beside its busiest namesake, would only blur their row. */
-#define BYSTANDER_PERCENT 2
 
 static int compare_groups(const void *left, const void *right)
 {
@@ -69,29 +67,24 @@ static bool takes_all_time(const struct filter *filter)
 static void add_lives(struct summary *summary, const uint32_t *groups, const struct filter *filter)
 {
 	const struct timeline *timeline = &summary->profile->timeline;
-	AUTO_FREE uint64_t *most_ns = xcalloc(summary->threads.count, sizeof(*most_ns));
 
-	vector_for_each (life, &timeline->lives)
-		if (life->is_known)
-			most_ns[groups[life->thread]] =
-				MAX(most_ns[groups[life->thread]], life->cpu_ns);
 	vector_for_each (life, &timeline->lives) {
 		if (!life->is_known ||
 		    !filter_wants_thread(filter,
 					 tasks_thread(summary->profile->tasks, life->thread)))
 			continue;
 		struct thread_group *group = &summary->threads.items[groups[life->thread]];
-		bool has_times = timeline->has_switches && takes_all_time(filter);
 
-		summary->cpu_ns += has_times ? life->cpu_ns : 0;
-		if (life->cpu_ns < most_ns[groups[life->thread]] / 100 * BYSTANDER_PERCENT)
-			continue;
 		group->count++;
-		if (!has_times)
+		if (!timeline->has_switches || !takes_all_time(filter))
 			continue;
-		group->cpu_ns += life->cpu_ns;
-		group->runnable_ns += life->runnable_ns;
-		group->blocked_ns += life->blocked_ns;
+		summary->cpu_ns += life->cpu_ns;
+		summary->runnable_ns += life->runnable_ns;
+		if (life->cpu_ns < group->cpu_ns)
+			continue;
+		group->cpu_ns = life->cpu_ns;
+		group->runnable_ns = life->runnable_ns;
+		group->blocked_ns = life->blocked_ns;
 	}
 }
 
@@ -116,6 +109,15 @@ static void add_libraries(struct summary *summary, const struct selection *selec
 	share_list_sort(&summary->libraries);
 }
 
+static const char *on_one_line(struct summary *summary, const char *command)
+{
+	AUTO_FREE char *line = xstrdup(command);
+
+	for (char *blank = line; (blank = strpbrk(blank, "\t\n"));)
+		*blank = ' ';
+	return summary_keep(summary, line);
+}
+
 static const char *find_subject(struct summary *summary)
 {
 	const char *line = summary->profile->info->command_line, *dashes = strstr(line, " -- ");
@@ -128,7 +130,7 @@ static const char *find_subject(struct summary *summary)
 	if (summary->is_whole_system && !summary->is_filtered)
 		return "the whole system";
 	if (dashes && !summary->is_whole_system)
-		return dashes + strlen(" -- ");
+		return on_one_line(summary, dashes + strlen(" -- "));
 	vector_for_each (group, &summary->threads)
 		if (group->period)
 			share_list_add(&processes, &numbers, group->process, group->period);

@@ -137,13 +137,10 @@ static void judge_sampling(struct adviser *adviser)
 static void judge_waiting(struct adviser *adviser)
 {
 	const struct summary *summary = adviser->summary;
-	uint64_t cpu_ns = 0, runnable_ns = 0;
+	uint64_t cpu_ns = summary->cpu_ns, runnable_ns = summary->runnable_ns;
 
-	vector_for_each (group, &summary->threads) {
-		cpu_ns += group->cpu_ns;
-		runnable_ns += group->runnable_ns;
-	}
-	if (!cpu_ns || summary->is_whole_system || summary->is_filtered)
+	if (!summary->profile->timeline.has_switches || !summary->duration_ns ||
+	    summary->is_whole_system || summary->is_filtered)
 		return;
 	double asleep = 100 - percent_of(cpu_ns + runnable_ns, summary->duration_ns);
 	double starved = percent_of(runnable_ns, cpu_ns + runnable_ns);

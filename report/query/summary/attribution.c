@@ -14,17 +14,21 @@
 
 /* What is known of a stack, from its root down to one frame. */
 struct descent {
-	uint32_t node;	    /* in the hot paths: the last function of the user's */
-	uint32_t charged;   /* the location in that function, or NO_LOCATION */
-	uint32_t entered;   /* the first location below it, or NO_LOCATION */
-	uint32_t cause;	    /* the step for why the kernel runs, or NO_STEP */
-	uint32_t holder;    /* the last location that is not inlined */
+	uint32_t node;	  /* in the hot paths: the last function of the user's */
+	uint32_t charged; /* the location in that function, or NO_LOCATION */
+	uint32_t entered; /* the first location below it, or NO_LOCATION */
+	uint32_t cause;	  /* the step for why the kernel runs, or NO_STEP */
+	uint32_t holder;  /* the last location that is not inlined */
+	uint32_t sleeper; /* the last one in user space, or else above the kernel's scheduler */
+	bool is_in_glue;  /* All that was entered so far only carries calls. */
+	bool has_user_space;
 	bool is_under_user; /* Code with no source is a library from here on. */
 };
 
 struct attributor {
 	struct summary *summary;
 	const uint32_t *groups;
+	bool is_waiting;
 	struct attribution result;
 	struct step_table steps;
 	struct call_tree_grower paths;
@@ -92,6 +96,12 @@ static uint32_t call_of(struct attributor *attributor, const struct descent *des
 	return step_table_intern(&attributor->steps, (struct step){ STEP_CALL, code.name, NULL });
 }
 
+static bool is_shown(const struct descent *descent, const struct located_code *code)
+{
+	return code->owner == OWNED_BY_USER ||
+	       (code->owner == OWNED_BY_UNKNOWN && !descent->is_under_user);
+}
+
 static void descend(struct attributor *attributor, struct descent *descent,
 		    const struct call_node *node)
 {
@@ -100,15 +110,20 @@ static void descend(struct attributor *attributor, struct descent *descent,
 
 	if (!code.is_inlined)
 		descent->holder = location;
-	if (code.owner == OWNED_BY_RUNTIME ||
-	    (code.owner == OWNED_BY_UNKNOWN && descent->is_under_user)) {
-		if (descent->entered == NO_LOCATION)
+	descent->has_user_space |= !code.is_kernel;
+	if (!code.is_kernel || descent->sleeper == NO_LOCATION ||
+	    (!descent->has_user_space && !code.is_scheduler))
+		descent->sleeper = location;
+	if (!is_shown(descent, &code)) {
+		if (descent->entered == NO_LOCATION || (descent->is_in_glue && !code.is_glue)) {
 			descent->entered = location;
+			descent->is_in_glue = code.is_glue;
+		}
 		if (descent->cause == NO_STEP || code.entry == ENTRY_INTERRUPT)
 			descent->cause = code.cause;
 		return;
 	}
-	uint32_t call = call_of(attributor, descent);
+	uint32_t call = descent->is_in_glue ? NO_STEP : call_of(attributor, descent);
 
 	if (call != NO_STEP)
 		descent->node = call_tree_child(&attributor->paths, descent->node, call);
@@ -169,6 +184,20 @@ static bool repeats_call(const struct attributor *attributor, uint32_t cause, ui
 						   syscall, strlen(syscall) - 1));
 }
 
+static void count_holder(struct attributor *attributor, const struct descent *descent,
+			 uint64_t period)
+{
+	struct located_code code = step_table_code(&attributor->steps, descent->holder);
+	uint32_t function = names_location(attributor->steps.names, descent->holder)->function;
+
+	vector_extend_to(&attributor->result.holders, (size_t)function + 1);
+	struct holder *holder = &attributor->result.holders.items[function];
+
+	holder->name = code.name;
+	holder->period += period;
+	holder->is_users |= is_shown(descent, &code);
+}
+
 static void charge_samples(struct attributor *attributor, const struct descent *descent,
 			   uint32_t group, struct weight weight)
 {
@@ -176,7 +205,9 @@ static void charge_samples(struct attributor *attributor, const struct descent *
 				 .call = call_of(attributor, descent),
 				 .is_users = descent->charged != NO_LOCATION };
 
-	charge.location = charge.is_users ? descent->charged : descent->holder;
+	charge.location = charge.is_users	   ? descent->charged
+			  : attributor->is_waiting ? descent->sleeper
+						   : descent->holder;
 	charge.cause =
 		repeats_call(attributor, descent->cause, charge.call) ? NO_STEP : descent->cause;
 	uint32_t node = end_path(attributor, descent, &charge);
@@ -188,6 +219,7 @@ static void charge_samples(struct attributor *attributor, const struct descent *
 		charge.function = step_table_row(&attributor->steps, charge.location);
 		vector_push(&attributor->result.charges, charge);
 	}
+	count_holder(attributor, descent, weight.period);
 	weight_add(&attributor->result.charges.items[number].weight, weight);
 	weight_add(&attributor->paths.tree.nodes.items[node].total, weight);
 }
@@ -222,6 +254,7 @@ static void walk_group(struct attributor *attributor, const struct call_tree *tr
 				: (struct descent){ .node = process_node(attributor, group),
 						    .charged = NO_LOCATION,
 						    .entered = NO_LOCATION,
+						    .sleeper = NO_LOCATION,
 						    .cause = NO_STEP };
 
 		if (walk.node != root && node->label == CUT_LABEL)
@@ -243,6 +276,8 @@ struct attribution attribution_compute(struct summary *summary, struct names *na
 	struct attributor attributor = { .summary = summary, .groups = groups };
 	struct call_tree_labeller labeller = { group_of, label_frame, CUT_LABEL, &attributor };
 
+	attributor.is_waiting =
+		measure_of_selection(summary->profile, selection).kind == MEASURE_WAITING_TIME;
 	attributor.steps = (struct step_table){ .names = names,
 						.strings = &summary->strings,
 						.paths = &attributor.result.paths };
@@ -262,6 +297,7 @@ struct attribution attribution_compute(struct summary *summary, struct names *na
 
 void attribution_release(struct attribution *attribution)
 {
+	vector_release(&attribution->holders);
 	vector_release(&attribution->charges);
 	hot_paths_release(&attribution->paths);
 }

@@ -21,7 +21,15 @@ struct charge {
 	struct weight weight;
 };
 
+/* A function that holds sampled instructions, as a symbol table has it. */
+struct holder {
+	const char *name; /* the short one; NULL for a function with no samples */
+	uint64_t period;
+	bool is_users;
+};
+
 struct attribution {
+	VECTOR(struct holder) holders; /* by function */
 	VECTOR(struct charge) charges;
 	struct hot_paths paths; /* Its steps are those of the charges too. */
 };

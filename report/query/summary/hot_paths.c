@@ -3,8 +3,9 @@
 
 #define LEAST_PERCENT 1.0
 #define THRESHOLD_GROWTH 1.05
-/* A row goes on into a callee that has this much of the time that the row began with. */
-#define RUN_SHARE 0.9
+/* A row goes on into a callee that has this much of its caller's time, and of the row's first. */
+#define CALLER_SHARE 0.9
+#define FIRST_SHARE 0.85
 
 struct pruner {
 	const struct call_node *nodes;
@@ -49,8 +50,10 @@ static size_t queue_callees(struct pruner *pruner, uint32_t node, uint32_t depth
 
 static bool continues(const struct pruner *pruner, const struct path_row *row, uint32_t callee)
 {
-	return (double)pruner->nodes[callee].total.period >=
-	       RUN_SHARE * (double)pruner->nodes[row->first].total.period;
+	double period = (double)pruner->nodes[callee].total.period;
+
+	return period >= CALLER_SHARE * (double)pruner->nodes[row->last].total.period &&
+	       period >= FIRST_SHARE * (double)pruner->nodes[row->first].total.period;
 }
 
 /* `roots` are the processes that may be shown. One that has all the time needs no row. */

@@ -100,6 +100,34 @@ enum ownership ownership_of(const struct function *function, const char *short_n
 		       : OWNED_BY_UNKNOWN;
 }
 
+bool is_glue(const char *short_name)
+{
+	static const char *const prefixes[] = { "art_",
+						"artQuick",
+						"artInterpreter",
+						"art::interpreter::",
+						"art::ArtMethod::Invoke",
+						"mterp_",
+						"Mterp",
+						"nterp_",
+						"Nterp",
+						"ExecuteMterp",
+						"ExecuteNterp",
+						"ExecuteSwitchImpl",
+						"Builtins_Call",
+						"Builtins_Interpreter",
+						"Builtins_JSEntry",
+						"Builtins_CEntry",
+						NULL };
+
+	return starts_with_any(short_name, prefixes);
+}
+
+bool is_scheduler(const char *name)
+{
+	return strstr(name, "schedule") || strstr(name, "_switch");
+}
+
 enum kernel_entry kernel_entry_of(const char *name, const char **syscall)
 {
 	static const char *const faults[] = { "asm_exc_page_fault", "page_fault",

@@ -21,6 +21,11 @@ bool image_is_installed(const struct image *image);
 enum ownership ownership_of(const struct function *function, const char *short_name,
 			    const char *file);
 
+/* Whether a function only carries calls, as a virtual machine's interpreter and stubs do. */
+bool is_glue(const char *short_name);
+/* Whether a kernel function is one that every sleeping thread is in. */
+bool is_scheduler(const char *name);
+
 enum kernel_entry {
 	ENTRY_NONE,
 	ENTRY_SYSCALL,

@@ -51,23 +51,34 @@ static int compare_functions(const void *left, const void *right)
 	return COMPARE(b->period, a->period) ?: compare_places(&a->place, &b->place);
 }
 
-/* annotate shows only a function's own instructions, so one that merely calls is of no use. */
-static void choose_annotated(struct summary *summary, const struct attribution *running)
+static bool has_code(const struct function *function)
 {
-	AUTO_HASH_MAP own_periods = { 0 };
-	uint64_t most = 0;
+	return image_kind(function->image) == IMAGE_FILE &&
+	       image_status(function->image)->code_path;
+}
 
-	vector_for_each (charge, &running->charges) {
-		if (!charge->is_users || charge->call != NO_STEP)
-			continue;
-		uint64_t period = hash_map_get(&own_periods, charge->function, 0)->number +=
-			charge->weight.period;
+/* annotate shows the instructions of one function, and asks for an address if a name fits several.
+ */
+static void choose_annotated(struct summary *summary, struct names *names,
+			     const struct attribution *running)
+{
+	const struct holder *hottest = NULL;
+	size_t namesakes = 0;
 
-		if (period > most) {
-			most = period;
-			summary->to_annotate = step_name(running, charge->function);
-		}
-	}
+	vector_for_each (holder, &running->holders)
+		if (holder->is_users && (!hottest || holder->period > hottest->period) &&
+		    has_code(names_function(names, holder - running->holders.items)))
+			hottest = holder;
+	if (!hottest)
+		return;
+	vector_for_each (holder, &running->holders)
+		namesakes += holder->name == hottest->name;
+	const struct function *function = names_function(names, hottest - running->holders.items);
+	AUTO_FREE char *address = xasprintf(
+		"0x%" PRIx64, function->symbol ? function->symbol->image_vaddr : function->offset);
+	bool is_plain = function->symbol && namesakes == 1 && !strpbrk(hottest->name, "{$");
+
+	summary->to_annotate = is_plain ? hottest->name : summary_keep(summary, address);
 }
 
 void summary_rank_functions(struct summary *summary, struct names *names,
@@ -108,7 +119,7 @@ void summary_rank_functions(struct summary *summary, struct names *names,
 	}
 	vector_sort(&summary->functions, compare_functions);
 	share_list_sort(&summary->calls);
-	choose_annotated(summary, running);
+	choose_annotated(summary, names, running);
 }
 
 static int compare_waits(const void *left, const void *right, void *context)

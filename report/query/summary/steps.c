@@ -61,7 +61,7 @@ static const char *function_name(struct step_table *table, uint32_t number)
 	if (!function->linked_name)
 		return *name = library_label(table, function->image);
 	AUTO_FREE char *text = image_kind(function->image) == IMAGE_JIT
-				       ? xstrdup(function->linked_name)
+				       ? short_jit_name(function->linked_name)
 				       : short_function_name(function->linked_name);
 	char *stub_mark = strstr(text, "@plt");
 
@@ -119,8 +119,12 @@ static struct located_code examine(struct step_table *table, const struct locati
 
 	bool is_stub = code.is_named && text_ends_with(function->linked_name, "@plt");
 
+	/* A function of the user's may have any name, but then it has source. */
+	code.is_glue = !location->file && is_glue(code.name);
+	code.is_scheduler = code.is_kernel && is_scheduler(code.name);
 	code.owner =
-		is_stub || code.is_kernel || step_table_is_runtime(table, code.image)
+		is_stub || code.is_glue || code.is_kernel ||
+				step_table_is_runtime(table, code.image)
 			? OWNED_BY_RUNTIME
 			: ownership_of(function, code.is_named ? code.name : NULL, location->file);
 	code.name = with_source(table, &code, location);

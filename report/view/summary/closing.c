@@ -44,24 +44,22 @@ static void write_step(struct block *block, const char *command, const char *pur
 
 static void write_annotate_step(struct block *block, const char *function, bool suggests_make)
 {
-	const char *bare = suggests_make ? "make perf-annotate" : "perfrig annotate";
 	AUTO_BUFFER command = { 0 };
 
-	buffer_printf(&command, "%s %s", bare, suggests_make ? "SYMBOL=" : "");
-	text_append_shell_word(&command, function ?: "");
-	/* A command that is cut, or that make would expand, would not run. */
-	if (function && !strchr(function, '$') && function[0] != '-' &&
-	    LABEL_COLUMNS + text_columns(buffer_string(&command)) <= SUMMARY_COLUMNS)
-		write_step(block, buffer_string(&command), "its lines and instructions");
-	else
-		write_step(block, bare, "the hottest function's lines");
+	buffer_append_string(&command,
+			     suggests_make ? "make perf-annotate SYMBOL=" : "perfrig annotate ");
+	text_append_shell_word(&command, function);
+	/* A command that is cut would not run. */
+	if (LABEL_COLUMNS + text_columns(buffer_string(&command)) <= SUMMARY_COLUMNS)
+		write_step(block, buffer_string(&command), "the hottest code, line by line");
 }
 
 static void write_next_steps(struct block *block, const struct summary *summary,
 			     const struct summary_style *style)
 {
 	block_printf(block, "Next:");
-	write_annotate_step(block, summary->to_annotate, style->suggests_make);
+	if (summary->to_annotate)
+		write_annotate_step(block, summary->to_annotate, style->suggests_make);
 	if (style->suggests_make) {
 		write_step(block, "make perf-html", "a flame graph and a timeline");
 		write_step(block, "make perf-baseline", "after a change: make perf-run perf-diff");

@@ -3,11 +3,13 @@
 #include "sections.h"
 
 #define MAX_FUNCTIONS 8
-#define MIN_FUNCTIONS 3
+#define LEAST_FUNCTION_PERCENT 0.1
 #define MAX_QUOTED 4
 #define MAX_WAITS 6
 #define NAME_COLUMNS 36
-#define FILE_COLUMNS 22
+#define WIDE_NAME_COLUMNS 56
+#define THREAD_COLUMNS 20
+#define FILE_COLUMNS 24
 /* A call is named beside a function if it has this part of the function's time. */
 #define NOTABLE_CALL_PERCENT 20
 /* One line of a large function is no lead. */
@@ -18,7 +20,10 @@ static char *place_text(const struct code_place *place)
 {
 	if (!place->file)
 		return xasprintf("in %s", summary_library_name(place->image));
-	return xasprintf("%.*s:%" PRIu32, FILE_COLUMNS, path_basename(place->file), place->line);
+	const char *file = path_basename(place->file);
+	size_t excess = strlen(file) - MIN(strlen(file), FILE_COLUMNS);
+
+	return xasprintf("%s%s:%" PRIu32, excess ? "..." : "", file + excess, place->line);
 }
 
 static void quote_line(struct block *block, const struct code_place *place,
@@ -54,6 +59,12 @@ static char *hottest_line_text(const struct summary *summary, const struct hot_f
 		       : TAKE(place);
 }
 
+static bool shows_call(const struct hot_function *function)
+{
+	return function->call.name &&
+	       percent_of(function->call.period, function->period) >= NOTABLE_CALL_PERCENT;
+}
+
 static void write_function(struct block *block, const struct summary *summary,
 			   const struct hot_function *function, struct function_columns widths)
 {
@@ -65,8 +76,7 @@ static void write_function(struct block *block, const struct summary *summary,
 	block_put_name(block, function->place.function, widths.name);
 	block_pad(block, place_column);
 	block_printf(block, "%s", place);
-	if (function->call.name &&
-	    percent_of(function->call.period, function->period) >= NOTABLE_CALL_PERCENT) {
+	if (shows_call(function)) {
 		block_pad(block, place_column + widths.place);
 		block_printf(block, "  %4.1f%% in ",
 			     percent_of(function->call.period, summary->whole.period));
@@ -80,21 +90,23 @@ void write_functions(struct block *block, const struct summary *summary,
 {
 	struct function_columns widths = { 0 };
 	size_t count = 0;
+	bool has_calls = false;
 
 	vector_for_each (function, &summary->functions) {
 		if (count == MAX_FUNCTIONS ||
-		    (count >= MIN_FUNCTIONS && !is_notable(summary, function->period)))
+		    percent_of(function->period, summary->whole.period) < LEAST_FUNCTION_PERCENT)
 			break;
 		AUTO_FREE char *place = hottest_line_text(summary, function);
 
 		widths.name = MAX(widths.name, text_columns(function->place.function));
 		widths.place = MAX(widths.place, text_columns(place));
+		has_calls |= shows_call(function);
 		count++;
 	}
 	if (!count)
 		return;
 	/* Names may take the room that no call needs. */
-	widths.name = MIN(widths.name, summary->calls.count ? NAME_COLUMNS : 2 * NAME_COLUMNS - 12);
+	widths.name = MIN(widths.name, has_calls ? NAME_COLUMNS : WIDE_NAME_COLUMNS);
 	block_printf(block, "Hottest functions%s, and the hottest line of each",
 		     summary->calls.count ? ", with the library calls that they make" : "");
 	block_end_line(block);
@@ -123,9 +135,11 @@ static void write_wait(struct block *block, const struct summary *summary, const
 {
 	AUTO_FREE char *thread = thread_group_title(summary, &summary->threads.items[wait->group]);
 
-	block_printf(block, "%7s %6" PRIu64 "x  %s: ",
+	block_printf(block, "%7s %6" PRIu64 "x  ",
 		     measure_format(MEASURE_WAITING_TIME, (double)wait->weight.period).text,
-		     wait->weight.samples, thread);
+		     wait->weight.samples);
+	block_put_name(block, thread, THREAD_COLUMNS);
+	block_printf(block, ": ");
 	block_put_name(block, wait->place.function, NAME_COLUMNS);
 	if (wait->place.file) {
 		AUTO_FREE char *place = place_text(&wait->place);

@@ -52,12 +52,15 @@ void block_printf(struct block *block, const char *format, ...)
 
 void block_put_name(struct block *block, const char *name, size_t width)
 {
+	/* Java and Go part their scopes with dots. In a command or a file's name, a dot parts none.
+	 */
+	const char *scope_mark = strpbrk(name, ": [") ? "::" : ".";
 	AUTO_FREE char *shorter = NULL;
 
 	width = MIN(width, SUMMARY_COLUMNS - block->column);
 	for (const char *rest = name;
-	     text_columns(shorter ?: name) > width && (rest = strstr(rest, "::"));) {
-		rest += strlen("::");
+	     text_columns(shorter ?: name) > width && (rest = strstr(rest, scope_mark));) {
+		rest += strlen(scope_mark);
 		free(shorter);
 		shorter = xasprintf(ELLIPSIS "%s", rest);
 	}

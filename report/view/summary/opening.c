@@ -102,12 +102,27 @@ static void write_thread(struct block *block, const struct summary *summary,
 	block_end_line(block);
 }
 
+static bool has_namesakes(const struct summary *summary)
+{
+	for (size_t i = 0; i < MIN(summary->threads.count, MAX_THREADS); i++) {
+		const struct thread_group *group = &summary->threads.items[i];
+
+		if (group->count > 1 && group->cpu_ns && is_notable(summary, group->period))
+			return true;
+	}
+	return false;
+}
+
 static void write_threads(struct block *block, const struct summary *summary)
 {
 	uint64_t rest = summary->whole.period;
 	size_t shown = 0;
 
 	block_printf(block, "Threads");
+	if (has_namesakes(summary)) {
+		block_pad(block, THREAD_COLUMNS);
+		block_printf(block, " The busiest of each row was");
+	}
 	block_end_line(block);
 	vector_for_each (group, &summary->threads) {
 		if (shown == MAX_THREADS || (shown && !is_notable(summary, group->period)))
