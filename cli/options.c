@@ -93,6 +93,39 @@ struct error *options_choose(const char *what, const char *word, const char *con
 			    buffer_string(&list));
 }
 
+/* The length of the text from an opening bracket to its partner, or 1 if it has none. */
+static size_t bracket_span(const char *text)
+{
+	char closing = *text == '(' ? ')' : '>';
+	size_t depth = 0;
+
+	for (const char *at = text; *at; at++) {
+		depth += *at == *text;
+		if (*at == closing && --depth == 0)
+			return at + 1 - text;
+	}
+	return 1;
+}
+
+/* Like strsep, but the commas in "f(int, int)" and "map<K, V>::find" part nothing. */
+static char *next_list_item(char **rest)
+{
+	char *item = *rest, *at = item;
+
+	if (!item)
+		return NULL;
+	while (*(at += strcspn(at, ",(<")) && *at != ',') {
+		const char *word_end = at - (at > item && at[-1] == '<');
+		bool is_operator = word_end - item >= (ptrdiff_t)strlen("operator") &&
+				   text_starts_with(word_end - strlen("operator"), "operator");
+
+		at += is_operator ? 1 : bracket_span(at);
+	}
+	*rest = *at ? at + 1 : NULL;
+	*at = '\0';
+	return item;
+}
+
 static struct error *store(const struct option_spec *spec, bool is_negated, char *text)
 {
 	AUTO_FREE char *flag = xasprintf("--%s", spec->name);
@@ -113,7 +146,7 @@ static struct error *store(const struct option_spec *spec, bool is_negated, char
 		vector_push((string_list *)spec->value, text);
 		break;
 	case OPTION_COMMAS:
-		for (const char *item; (item = strsep(&text, ","));)
+		for (const char *item; (item = next_list_item(&text));)
 			if (*item)
 				vector_push((string_list *)spec->value, item);
 		break;

@@ -240,6 +240,32 @@ bool filter_wants_thread(const struct filter *filter, const struct thread *threa
 	       covers(&filter->pid_ranges, thread->pid) && covers(&filter->tid_ranges, thread->tid);
 }
 
+static bool wants_frame(const struct filter *filter, struct names *names, uint32_t frame)
+{
+	struct location_list locations = names_locations_of(names, frame);
+
+	for (size_t i = 0; i < locations.count; i++)
+		if (filter_wants_function(filter, names,
+					  names_location(names, locations.items[i])->function))
+			return true;
+	return false;
+}
+
+/* For each stack, whether any function on it passes the filter. */
+static bool *find_wanted_stacks(const struct filter *filter, const struct stack_table *table,
+				struct names *names)
+{
+	AUTO_FREE bool *is_wanted_frame = xcalloc(table->frames.count, sizeof(bool));
+	bool *is_wanted = xcalloc(table->stacks.count, sizeof(bool));
+
+	for (uint32_t frame = 0; frame < table->frames.count; frame++)
+		is_wanted_frame[frame] = wants_frame(filter, names, frame);
+	for (size_t i = STACK_END_COUNT; i < table->stacks.count; i++)
+		is_wanted[i] = is_wanted[table->stacks.items[i].parent] ||
+			       is_wanted_frame[table->stacks.items[i].frame];
+	return is_wanted;
+}
+
 static struct number_range time_span(const struct profile *profile)
 {
 	struct number_range span = { UINT64_MAX, 0 };
@@ -266,6 +292,11 @@ struct selection filter_select(const struct filter *filter, const struct profile
 	AUTO_FREE range_list marked = marked_times(filter, &profile->timeline);
 	AUTO_FREE bool *is_wanted_thread =
 		xcalloc(tasks_thread_count(profile->tasks), sizeof(bool));
+	/* A sample that counts for a caller's row must count for the whole too. */
+	AUTO_FREE bool *is_wanted_stack =
+		scope == SELECT_ALL_CODE && filter->is_relative && filter_looks_at_code(filter)
+			? find_wanted_stacks(filter, &profile->table, names)
+			: NULL;
 	struct selection selection = { 0 };
 
 	for (size_t i = 0; i < tasks_thread_count(profile->tasks); i++)
@@ -296,7 +327,8 @@ struct selection filter_select(const struct filter *filter, const struct profile
 
 		if (scope == SELECT_BY_LEAF ? has_leaf : has_thread)
 			vector_push(&selection.samples, i);
-		if (has_leaf || !filter->is_relative)
+		if (has_leaf || !filter->is_relative ||
+		    (has_thread && is_wanted_stack && is_wanted_stack[sample->stack]))
 			weight_add(&selection.whole, sample->weight);
 	}
 	return selection;
