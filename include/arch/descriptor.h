@@ -111,7 +111,7 @@ struct architecture {
 	uint8_t signed_address_sizes[6];
 	bool link_register_is_scratch; /* A function may return without restoring it. */
 	bool has_exidx;
-	bool kernel_chain_overruns; /* The kernel's own chain may end in a program's register. */
+	bool kernel_unwinds_by_exidx; /* Its own chains then have faults to be mended. */
 
 	const struct retpoline *retpoline; /* that of lld's PLT, or NULL */
 

@@ -108,3 +108,15 @@ bool instruction_writes(const struct instruction *instruction, unsigned int numb
 
 /* Whether a call ends at this address. Its `target` is 0 if it is computed. */
 bool code_has_call_before(const struct code *code, uint64_t image_vaddr, uint64_t *target);
+
+#define MAX_TABLE_CASES 1024
+
+/* Where a FLOW_TABLE may go. Returns how many cases it found. */
+size_t instruction_table_cases(const struct code *code, const struct instruction *instruction,
+			       uint64_t cases[MAX_TABLE_CASES]);
+
+/*
+ * Whether it is conditional, by itself or through a Thumb IT before it. `left_in_it` starts at 0,
+ * and carries the state from one instruction to the next.
+ */
+bool instruction_is_conditional(const struct instruction *instruction, unsigned int *left_in_it);

@@ -91,7 +91,7 @@ static struct frame locate(const struct stack_table *table, const struct sample_
 static inline uint32_t find_caller(struct stack_table *table, const struct sample_scene *scene,
 				   uint64_t space_version, const struct unwound_frame *unwound)
 {
-	uint64_t version_and_flags = space_version << 3 | unwound->flags;
+	uint64_t version_and_flags = space_version << FRAME_FLAG_BITS | unwound->flags;
 	uint64_t slot =
 		(unwound->runtime_addr + (version_and_flags << 24)) * UINT64_C(0x9e3779b97f4a7c15);
 	struct cached_caller *cached = &table->interner->cache[(slot >> 48) % CALLER_CACHE_SIZE];

@@ -65,6 +65,11 @@ struct stack_verdict {
 	bool is_guess;
 };
 
+static uint32_t last_flags(const struct stack_table *table, uint32_t stack)
+{
+	return table->frames.items[table->stacks.items[stack].frame].flags;
+}
+
 static struct stack_verdict *judge_stacks(const struct stack_table *table)
 {
 	struct stack_verdict *verdicts = xcalloc(table->stacks.count, sizeof(*verdicts));
@@ -74,9 +79,11 @@ static struct stack_verdict *judge_stacks(const struct stack_table *table)
 
 		if (stack_is_root(stack.parent))
 			verdicts[i] = (struct stack_verdict){ stack.frame, stack.parent, false };
-		else if (table->frames.items[table->stacks.items[stack.parent].frame].flags &
-			 FRAME_GUESSED)
-			verdicts[i] = (struct stack_verdict){ stack.frame, STACK_NO_RULE, true };
+		else if (last_flags(table, stack.parent) & FRAME_GUESSED)
+			verdicts[i] = (struct stack_verdict){
+				stack.frame, frame_guess_cause(last_flags(table, stack.parent)),
+				true
+			};
 		else
 			verdicts[i] = verdicts[stack.parent];
 	}

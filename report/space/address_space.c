@@ -107,3 +107,9 @@ uint64_t address_space_version(const struct address_space *space)
 {
 	return space->version;
 }
+
+const struct mapping *address_space_mappings(const struct address_space *space, size_t *count)
+{
+	*count = space->mappings.count;
+	return space->mappings.items;
+}

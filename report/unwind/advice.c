@@ -11,6 +11,39 @@ static const char *frame_pointer_remedy(enum arch kernel_arch)
 	return "Record with `perfrig record -g`, or build it with -fno-omit-frame-pointer.";
 }
 
+/* The kernel's chain has no limit of bytes. */
+static const char *deep_stack_remedy(enum arch kernel_arch)
+{
+	if (architecture_has_foreign_records(architecture_of(kernel_arch)))
+		return "Build it with gcc -marm -mapcs-frame -fno-omit-frame-pointer, and record with `-g`.";
+	return "Build it with -fno-omit-frame-pointer, and record with `-g`.";
+}
+
+/* -g gives tables to compiled code, but not to assembly, and they may be stripped off again. */
+static struct stack_advice advise_tables(struct image *image)
+{
+	const struct image_status *status = image_status(image);
+
+	if (image_kind(image) == IMAGE_UNKNOWN)
+		return (struct stack_advice){ "no code is known at the address, as during exec",
+					      NULL };
+	if (image_kind(image) == IMAGE_JIT)
+		return (struct stack_advice){ "generated code has no unwind tables",
+					      "Make its compiler keep frame pointers." };
+	if (status->has_lines || image_kind(image) == IMAGE_VDSO ||
+	    (status->has_unwind_tables && !architecture_of(image_arch(image))->has_exidx))
+		return (struct stack_advice){
+			"its unwind tables leave out this code, as they often do assembly", NULL
+		};
+	if (!status->has_symbols)
+		return (struct stack_advice){
+			"the file is stripped, and has no unwind tables for this code",
+			"Add its unstripped build or its debug package to the symfs."
+		};
+	return (struct stack_advice){ "the code has no unwind tables",
+				      "Build it with -g or -fasynchronous-unwind-tables." };
+}
+
 struct stack_advice stack_end_advice(enum stack_end end, struct image *image, enum arch kernel_arch)
 {
 	bool lacks_file = (image_kind(image) == IMAGE_FILE || image_kind(image) == IMAGE_VDSO) &&
@@ -25,7 +58,24 @@ struct stack_advice stack_end_advice(enum stack_end end, struct image *image, en
 	case STACK_COPY_ENDED:
 		return (struct stack_advice){
 			"the stack is deeper than its copy",
-			"Record with a larger copy, such as `--call-graph dwarf,32768`."
+			"For stacks of up to 64 KB, record with a larger copy: `--call-graph dwarf,65528`."
+		};
+	case STACK_COPY_LARGEST:
+		return (struct stack_advice){ "the stack is deeper than a kernel can copy",
+					      deep_stack_remedy(kernel_arch) };
+	case STACK_COPY_SHORT:
+		return (struct stack_advice){
+			"the kernel's copy stops at a page that is not in use, as inside a large array",
+			deep_stack_remedy(kernel_arch)
+		};
+	case STACK_OUT_OF_REACH:
+		return (struct stack_advice){
+			"the caller's frame is further away than any copy reaches, as from a fiber's own stack",
+			NULL
+		};
+	case STACK_WRONG_TABLE:
+		return (struct stack_advice){
+			"its unwind tables lead to no caller that the code allows", NULL
 		};
 	case STACK_COPY_EMPTY:
 		return (struct stack_advice){
@@ -53,15 +103,7 @@ struct stack_advice stack_end_advice(enum stack_end end, struct image *image, en
 			"Add it to the symfs with `perfrig symfs create`, and pass --symfs."
 		};
 	case STACK_NO_RULE:
-		if (image_kind(image) == IMAGE_UNKNOWN)
-			return (struct stack_advice){
-				"no code is known at the address, as during exec", NULL
-			};
-		if (image_kind(image) == IMAGE_JIT)
-			return (struct stack_advice){ "generated code has no unwind tables",
-						      "Make its compiler keep frame pointers." };
-		return (struct stack_advice){ "the code has no unwind tables",
-					      "Build it with -g or -fasynchronous-unwind-tables." };
+		return advise_tables(image);
 	case STACK_NO_FRAME_POINTER:
 		return (struct stack_advice){ "the code keeps no frame pointer",
 					      frame_pointer_remedy(kernel_arch) };

@@ -10,6 +10,7 @@ struct code_position {
 	const struct code *code;
 	struct frame_addr vaddr;	       /* with the Thumb bit */
 	uint64_t function_start, function_end; /* without it; both 0 where unknown */
+	bool is_function_inferred;	       /* from the instructions, so the two may be wrong */
 };
 
 /* Runs from the position to the function's return. It needs no symbol. */

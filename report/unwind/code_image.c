@@ -1,10 +1,11 @@
-/* Opens an image's code and tables, and counts the callers of its functions. */
+/* Opens an image's code, tables and exports, and counts the callers of its functions. */
 #include "code_image.h"
 
 #include <gelf.h>
 
 #include "base/text.h"
 #include "cfi.h"
+#include "reach.h"
 
 #define MAX_SEGMENTS 256
 #define MAX_CODE_SIZE_FOR_CALLERS (2 << 20)
@@ -24,11 +25,40 @@ static struct code segment_code(const struct code_image *binary, const GElf_Ehdr
 			      header->e_ident[EI_DATA] == ELFDATA2MSB };
 }
 
-/* Old linkers give a library an entry point too, at whatever function comes first. */
-static bool can_start_a_process(const struct image *image)
+bool code_image_is_loader(const struct code_image *binary)
 {
-	return image_kind(image) == IMAGE_FILE &&
-	       (!image_is_library(image) || text_starts_with(image_short_name(image), "ld-"));
+	const char *name = image_short_name(binary->image);
+
+	return text_starts_with(name, "ld-") || text_starts_with(name, "linker");
+}
+
+/* Old linkers give a library an entry point too, at whatever function comes first. */
+static bool can_start_a_process(const struct code_image *binary)
+{
+	return image_kind(binary->image) == IMAGE_FILE &&
+	       (!image_is_library(binary->image) || code_image_is_loader(binary));
+}
+
+static void note_sections(struct code_image *binary, Elf *elf)
+{
+	size_t names = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(elf, &names);
+	for (Elf_Scn *section = NULL;
+	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
+
+		if (header.sh_type == SHT_DYNSYM) {
+			binary->unread_exports = section;
+			binary->has_exports = true;
+		} else if (strcmp(name, ".plt") == 0) {
+			binary->plt_vaddr = header.sh_addr;
+			binary->plt_size = header.sh_size;
+		}
+		binary->has_handlers |=
+			!strcmp(name, ".gcc_except_table") || !strcmp(name, ".ARM.extab");
+	}
 }
 
 struct code_image *code_image_open(struct image *image)
@@ -44,7 +74,8 @@ struct code_image *code_image_open(struct image *image)
 	binary->architecture = architecture_if_decodable(image_arch(image));
 	if (!binary->architecture)
 		return binary;
-	binary->entry_vaddr = can_start_a_process(image) ? header.e_entry : 0;
+	binary->entry_vaddr = can_start_a_process(binary) ? header.e_entry : 0;
+	note_sections(binary, elf);
 	binary->eh_frame = image_open_eh_frame(image);
 	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
@@ -62,6 +93,11 @@ void code_image_destroy(struct code_image *binary)
 {
 	dwarf_cfi_end(binary->eh_frame);
 	hash_map_release(&binary->caller_counts);
+	vector_for_each (entry, &binary->reaches.entries)
+		reach_destroy(entry->pointer);
+	hash_map_release(&binary->reaches);
+	string_table_release(&binary->export_names);
+	vector_release(&binary->exports);
 	vector_release(&binary->segments);
 	free(binary);
 }
@@ -81,6 +117,45 @@ bool code_image_find_cfi_rule(struct code_image *binary, uint64_t image_vaddr,
 	return cfi_find_rule(binary->eh_frame, binary->architecture, image_vaddr, rule) ||
 	       cfi_find_rule(image_debug_frame(binary->image), binary->architecture, image_vaddr,
 			     rule);
+}
+
+static void add_export(struct code_image *binary, const char *name, const GElf_Sym *symbol)
+{
+	uint32_t number = string_table_intern(&binary->export_names, name);
+	bool is_chosen = GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
+
+	if (number == binary->exports.count)
+		vector_push(&binary->exports, (struct export){ EXPORT_PLAIN, symbol->st_value });
+	/* A name may have several versions. */
+	if (is_chosen || binary->exports.items[number].entry_vaddr != symbol->st_value)
+		binary->exports.items[number].kind = EXPORT_UNKNOWN;
+}
+
+static void read_exports(struct code_image *binary, Elf_Scn *section)
+{
+	Elf_Data *symbols = elf_getdata(section, NULL);
+	GElf_Shdr header = { 0 };
+	GElf_Sym symbol;
+
+	gelf_getshdr(section, &header);
+	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+		const char *name =
+			elf_strptr(image_code_elf(binary->image), header.sh_link, symbol.st_name);
+
+		if (name && symbol.st_shndx != SHN_UNDEF)
+			add_export(binary, name, &symbol);
+	}
+}
+
+struct export code_image_find_export(struct code_image *binary, const char *name)
+{
+	uint32_t number;
+
+	if (binary->unread_exports)
+		read_exports(binary, TAKE(binary->unread_exports));
+	if (string_table_find(&binary->export_names, name, &number))
+		return binary->exports.items[number];
+	return (struct export){ binary->has_exports ? EXPORT_ABSENT : EXPORT_UNKNOWN, 0 };
 }
 
 bool code_image_can_count_callers(const struct code_image *binary)

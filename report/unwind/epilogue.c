@@ -43,6 +43,19 @@ static bool make_rule(struct search *search, const struct machine *machine,
 	return true;
 }
 
+/* Code may change these only while its frame holds their old values. */
+static bool has_changed_saved_register(const struct machine *machine,
+				       const struct architecture *architecture)
+{
+	struct value stack_pointer = machine->registers[architecture->stack_pointer];
+
+	for_each_register (number, architecture->callee_saved)
+		if (!value_is_register(machine->registers[number], number) &&
+		    !is_popped(machine->registers[number], stack_pointer))
+			return true;
+	return false;
+}
+
 /* A jump through a register is a switch or a tail call. After an epilogue, it is a tail call. */
 static bool leave_by_jump(struct search *search, const struct machine *machine)
 {
@@ -64,7 +77,8 @@ static bool leave_by_jump(struct search *search, const struct machine *machine)
 		/* Thumb-1 cannot pop into lr, and returns through another register. */
 		return make_rule(search, machine, target, stack_pointer);
 	}
-	if (!is_after_epilogue && !search->accepts_last_jump)
+	if (!is_after_epilogue &&
+	    (!search->accepts_last_jump || has_changed_saved_register(machine, architecture)))
 		return false;
 	return make_rule(search, machine, return_addr, stack_pointer);
 }

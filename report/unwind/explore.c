@@ -2,8 +2,7 @@
 #include "base/vector.h"
 #include "machine.h"
 
-#define MAX_WAITING_PATHS 256
-#define MAX_TABLE_ENTRIES 64
+#define MAX_WAITING_PATHS 1024
 #define VISITED_BITS 12
 
 typedef VECTOR(struct machine) path_list;
@@ -46,23 +45,14 @@ static void fork_at(struct explorer *explorer, const struct machine *machine, ui
 		postpone(&explorer->paths, machine, pc);
 }
 
-/* The table has no length: it ends where the nearest case begins. */
 static void fork_at_cases(struct explorer *explorer, const struct machine *machine,
 			  const struct instruction *instruction)
 {
-	const struct code *code = explorer->exploration->code;
-	struct cursor table = code_cursor(code, instruction->target, code->has_big_endian_data);
-	size_t entry_size = instruction->table_entry_size, size = MAX_TABLE_ENTRIES * entry_size;
+	uint64_t cases[MAX_TABLE_CASES];
+	size_t count = instruction_table_cases(explorer->exploration->code, instruction, cases);
 
-	for (size_t at = 0; at < size; at += entry_size) {
-		size_t distance =
-			2 * (size_t)(entry_size == 1 ? cursor_u8(&table) : cursor_u16(&table));
-
-		if (distance <= at)
-			break;
-		size = MIN(size, distance);
-		fork_at(explorer, machine, (instruction->target + distance) | 1);
-	}
+	for (size_t i = 0; i < count; i++)
+		fork_at(explorer, machine, cases[i]);
 }
 
 /* Returns whether the path goes on. */

@@ -33,14 +33,15 @@ void history_note(const struct walk *walk, const struct frame_state *callee,
 
 static bool is_only_caller(const struct walk *walk, struct site *caller, struct site *callee)
 {
+	/* Start-up code has one frame, so whatever else called the function would lie deeper. */
+	if (site_fact(caller, IS_START_UP))
+		return true;
 	const struct symbol *function = site_function(callee);
 
 	if (!function)
 		return false;
 	uint64_t callers = code_image_count_callers(callee->binary, function);
 
-	if (site_fact(caller, IS_START_UP))
-		return callers == 0 || site_fact(callee, IS_START_UP);
 	/* A recursive function's own calls are told apart by their depth in the stack. */
 	return callers == 1 && caller->binary == callee->binary &&
 	       site_fact(caller, FOLLOWS_CALL) &&

@@ -4,21 +4,6 @@
  */
 #include "walk.h"
 
-enum record {
-	RECORD_UNKNOWN,
-	RECORD_ABSENT,
-	RECORD_PRESENT,
-};
-
-static enum record record_of(const struct walk *walk, struct site *site)
-{
-	const struct unwind_rule *rule = site ? site_frame_rule(walk->sites, site) : NULL;
-
-	if (!rule)
-		return RECORD_UNKNOWN;
-	return rule->has_record ? RECORD_PRESENT : RECORD_ABSENT;
-}
-
 /* Replaces a stand-in by the leaf's own site. */
 static void look_at_leaf(struct walk *walk)
 {
@@ -37,13 +22,37 @@ static void add_skipped_caller(struct walk *walk, struct caller next)
 	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), 0);
 }
 
-static void mend_gap(struct walk *walk, enum record record, struct caller next)
+/* Whether the chain has passed over a frame between a callee and the entry after it. */
+static inline bool has_gap(const struct walk *walk, struct site *callee, struct site *next)
 {
-	bool is_elsewhere = walk->outermost && walk->outermost->binary != next.site->binary;
+	return callee && (site_fact(callee, LACKS_RECORD) ||
+			  (site_fact(next, FOLLOWS_CALL) &&
+			   link_judge(walk->sites, walk->space, next, callee) == LINK_IMPOSSIBLE));
+}
 
-	if ((record == RECORD_ABSENT || (record == RECORD_UNKNOWN && is_elsewhere)) &&
-	    site_fact(next.site, CALLEE_HAS_RECORD))
+/* Puts back the skipped caller, if the code names it. Returns whether no other can be missing. */
+static bool mend_gap(struct walk *walk, struct caller next)
+{
+	struct site *callee = walk->outermost;
+
+	if (!site_fact(next.site, CALLEE_HAS_RECORD))
+		return false;
+	bool is_mended = link_may_pass_through(walk->sites, walk->space, next.site->called, callee);
+
+	if (!is_mended)
+		walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
+	if (is_mended || walk->may_guess)
 		add_skipped_caller(walk, next);
+	return is_mended;
+}
+
+/* Returns whether the walk may go on to `next`. The frames after a gap that stays are guesses. */
+static inline bool cross_any_gap(struct walk *walk, struct caller next)
+{
+	if (likely(!has_gap(walk, walk->outermost, next.site)) || mend_gap(walk, next))
+		return true;
+	walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
+	return walk->may_guess;
 }
 
 /* A leaf that has no record of its own still has its caller in the link register. */
@@ -57,7 +66,7 @@ static void add_caller_from_link_register(struct walk *walk)
 	const struct unwind_rule *rule = site_frame_rule(walk->sites, leaf);
 	struct caller caller = walk_find_caller(walk, walk->registers.values[link_register]);
 
-	if ((rule && rule->has_record) || !walk_may_return_to(walk, caller.site))
+	if (site_fact(leaf, HAS_RECORD) || !walk_may_return_to(walk, caller.site))
 		return;
 	if (!rule || !value_is_register(rule->return_addr, link_register)) {
 		/* On arm64, a register that is out of date points into the leaf itself. */
@@ -74,11 +83,10 @@ static void add_caller_from_link_register(struct walk *walk)
 }
 
 /* Whether what an ARM32 kernel read after a frame without a record was a real one all the same. */
-static bool is_apcs_record(const struct walk *walk, struct site *next)
+static bool is_apcs_record(struct site *next)
 {
 	return site_fact(next, CALLEE_HAS_RECORD) ||
-	       (record_of(walk, next) == RECORD_PRESENT &&
-		(!next->call_target || site_fact(next, CALLS_STUB)));
+	       (site_fact(next, HAS_RECORD) && (!next->call_target || site_fact(next, CALLS_STUB)));
 }
 
 /* Adds entries while the code bears them out. Returns whether it took them all. */
@@ -86,16 +94,17 @@ static bool follow(struct walk *walk, size_t first, bool allows_gaps)
 {
 	for (size_t i = first; i < walk->chain_length; i++) {
 		struct caller next = walk_find_caller(walk, walk->chain[i]);
-		enum record record = record_of(walk, walk->outermost);
+		bool has_record = walk->outermost && site_fact(walk->outermost, HAS_RECORD);
 
 		if (!walk_may_return_to(walk, next.site))
 			return false;
-		if (record != RECORD_PRESENT) {
-			if (!allows_gaps || (architecture_has_foreign_records(walk->architecture) &&
-					     !is_apcs_record(walk, next.site)))
-				return false;
-			mend_gap(walk, record, next);
-		}
+		if (!allows_gaps && (!has_record || has_gap(walk, walk->outermost, next.site)))
+			return false;
+		if (!has_record && architecture_has_foreign_records(walk->architecture) &&
+		    !is_apcs_record(next.site))
+			return false;
+		if (!cross_any_gap(walk, next))
+			return false;
 		bool follows_call = !next.site->code || site_fact(next.site, FOLLOWS_CALL);
 
 		walk_add(walk, next.runtime_addr, next.site,
@@ -104,32 +113,133 @@ static bool follow(struct walk *walk, size_t first, bool allows_gaps)
 	return true;
 }
 
-/* Copies entries without looking at them. Rubbish at the end, which is no code, is left off. */
-static bool copy_entries(struct walk *walk, uint32_t flags)
+/* Rubbish at the end, which is no code, is left off. */
+static size_t length_in_code(const struct walk *walk)
 {
-	uint64_t mask = walk->architecture ? ~walk->architecture->thumb_bit : UINT64_MAX;
-	frame_list *frames = walk->frames;
-	size_t length = walk->chain_length, first = frames->count, count = first;
+	size_t length = walk->chain_length;
 
 	while (length > 1 && walk->outermost &&
 	       !walk_find_caller(walk, walk->chain[length - 1]).site)
 		length--;
-	vector_reserve(frames, count + length);
-	for (size_t i = 1; i < length; i++) {
-		frames->items[count] = (struct unwound_frame){ walk->chain[i] & mask, flags };
+	return length;
+}
+
+/* Adds the entries from `first` up to `end` without looking at them. */
+static void copy_entries(struct walk *walk, size_t first, size_t end, uint32_t flags)
+{
+	uint64_t mask = walk->architecture ? ~walk->architecture->thumb_bit : UINT64_MAX;
+	frame_list *frames = walk->frames;
+	size_t count = frames->count;
+
+	vector_reserve(frames, count + end);
+	for (size_t i = first; i < end; i++) {
+		frames->items[count] =
+			(struct unwound_frame){ walk->chain[i] & mask, flags | walk->guessed };
 		count += walk->chain[i] != 0;
 	}
 	frames->count = count;
-	if (length < 3 && walk->unseen_leaf_addr && walk->outermost) {
+	for (size_t i = MAX(end, first + 2) - 2; i < end; i++) {
+		walk->second_outermost = walk->outermost;
+		walk->outermost = walk_find_caller(walk, walk->chain[i]).site;
+	}
+}
+
+/* Where the run of entries in the mapping of the one at `first` ends, such as a JIT's. */
+static size_t end_of_unread_code(const struct walk *walk, size_t first, size_t length)
+{
+	const struct mapping *mapping = address_space_find(walk->space, walk->chain[first]);
+	size_t end = first + 1;
+
+	while (mapping && end < length &&
+	       walk->chain[end] - mapping->start < mapping->end - mapping->start)
+		end++;
+	return end;
+}
+
+/* How many of the chain's last entries are those of the one before, which had no gap there. */
+static size_t count_checked_entries(const struct walk *walk, size_t length)
+{
+	const struct checked_chain *checked = walk->checked_chain;
+	size_t most = checked->space_version == walk->space_version
+			      ? MIN(checked->entries.count, length - 1)
+			      : 0;
+	size_t count = 0;
+
+	while (count < most && checked->entries.items[checked->entries.count - 1 - count] ==
+				       walk->chain[length - 1 - count])
+		count++;
+	return count;
+}
+
+static void keep_checked_entries(const struct walk *walk, size_t first, size_t length)
+{
+	struct checked_chain *checked = walk->checked_chain;
+
+	vector_reserve(&checked->entries, length);
+	memcpy(checked->entries.items, walk->chain + first, (length - first) * sizeof(uint64_t));
+	checked->entries.count = length - first;
+	checked->space_version = walk->space_version;
+}
+
+/*
+ * Where calls push their return address, rubbish is rarely mistaken for code. So every entry is
+ * kept, and those after a gap are guesses. Returns whether it took them all.
+ */
+static bool follow_pushed_returns(struct walk *walk)
+{
+	size_t length = length_in_code(walk), at = 1, after_last_gap = 1;
+	size_t end = MIN(length, length - count_checked_entries(walk, length) + 1);
+
+	if (length > 1 && walk->outermost && walk->outermost->binary->code_size)
+		look_at_leaf(walk);
+	while (at < end) {
+		struct caller next = walk_find_caller(walk, walk->chain[at]);
+		size_t count = walk->frames->count;
+
+		if (next.site && !next.site->code && walk->outermost && !walk->outermost->code) {
+			size_t run_end = end_of_unread_code(walk, at, length);
+
+			copy_entries(walk, at, run_end, FRAME_RETURN_ADDRESS);
+			at = run_end;
+			continue;
+		}
+		if (!walk_may_return_to(walk, next.site) || !cross_any_gap(walk, next)) {
+			walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
+			break;
+		}
+		if (walk->frames->count > count)
+			after_last_gap = at;
+		walk_add(walk, next.runtime_addr, next.site, FRAME_RETURN_ADDRESS);
+		at++;
+		if (walk->guessed)
+			break;
+	}
+	if (walk->guessed && !walk->may_guess)
+		return false;
+	if (!walk->guessed && length > 1)
+		keep_checked_entries(walk, after_last_gap, length);
+	copy_entries(walk, at, length, FRAME_RETURN_ADDRESS);
+	return length == walk->chain_length;
+}
+
+/* For a chain with no callers: looking up every such leaf would cost more than all the rest. */
+static void look_at_leaf_if_near_root(struct walk *walk)
+{
+	if (walk->unseen_leaf_addr && walk->outermost && !walk->second_outermost) {
 		struct site leaf = sites_glance(walk->sites, walk->space, walk->unseen_leaf_addr);
 
 		if (site_may_be_at_root(&leaf))
 			look_at_leaf(walk);
 	}
-	for (size_t i = MAX(length, 3) - 2; i < length; i++) {
-		walk->second_outermost = walk->outermost;
-		walk->outermost = walk_find_caller(walk, walk->chain[i]).site;
-	}
+}
+
+static bool copy_chain(struct walk *walk, uint32_t flags)
+{
+	size_t length = length_in_code(walk);
+
+	if (length > 1)
+		look_at_leaf(walk);
+	copy_entries(walk, 1, length, flags);
 	return length == walk->chain_length;
 }
 
@@ -149,17 +259,9 @@ enum stack_end walk_kernel_chain(struct walk *walk)
 		add_caller_from_link_register(walk);
 		is_whole = follow(walk, 1, true);
 	} else {
-		/* Elsewhere rubbish is rarely mistaken for code, and chains are long. */
-		if (walk->architecture && walk->chain_length > 1 && walk->outermost) {
-			struct caller next = walk_find_caller(walk, walk->chain[1]);
-
-			if (next.site && next.site->code &&
-			    site_fact(next.site, CALLEE_HAS_RECORD)) {
-				look_at_leaf(walk);
-				mend_gap(walk, record_of(walk, walk->outermost), next);
-			}
-		}
-		is_whole = copy_entries(walk, FRAME_RETURN_ADDRESS);
+		is_whole = walk->architecture ? follow_pushed_returns(walk)
+					      : copy_chain(walk, FRAME_RETURN_ADDRESS);
+		look_at_leaf_if_near_root(walk);
 	}
 	if (walk_is_at_root(walk))
 		return STACK_COMPLETE;
@@ -175,7 +277,7 @@ enum stack_end walk_kernel_chain(struct walk *walk)
 
 enum stack_end walk_unwound_chain(struct walk *walk)
 {
-	copy_entries(walk, 0);
+	copy_chain(walk, 0);
 	return walk_is_at_root(walk) ? STACK_COMPLETE : walk_blame(walk, STACK_NO_RULE);
 }
 

@@ -20,9 +20,22 @@ static bool is_in_stack(struct value value, const struct architecture *architect
 	return value.kind == VALUE_SUM && value.base == architecture->stack_pointer;
 }
 
+/* While a kernel handles a trapped VFP instruction in Thumb code, the PC points at its second half.
+ */
+static bool is_at(const struct code_position *position, uint64_t pc)
+{
+	struct instruction instruction;
+
+	if (position->vaddr.is_return || !(pc & position->code->architecture->thumb_bit) ||
+	    pc + 2 != position->vaddr.value)
+		return pc == position->vaddr.value;
+	instruction_decode(position->code, pc, &instruction);
+	return instruction.size > 2;
+}
+
 static enum verdict reach(struct search *search, const struct machine *machine)
 {
-	if (search->is_reached || machine->pc != search->position->vaddr.value)
+	if (search->is_reached || !is_at(search->position, machine->pc))
 		return EXPLORE_ON;
 	search->is_reached = true;
 	search->at_position = *machine;
@@ -151,8 +164,8 @@ bool analyse_from_entry(const struct code_position *position, struct unwind_rule
 {
 	struct search search;
 
-	return run_function(position, &search) && search.is_reached &&
-	       make_rule(&search, &search.at_position, rule);
+	return !position->is_function_inferred && run_function(position, &search) &&
+	       search.is_reached && make_rule(&search, &search.at_position, rule);
 }
 
 static bool grows_stack(const struct code *code, uint64_t image_vaddr)
@@ -211,9 +224,14 @@ bool analyse_from_likely_entry(const struct code_position *position, struct unwi
 {
 	struct search search;
 
-	if (run_function(position, &search))
-		return !search.is_reached && search.has_body &&
-		       make_rule(&search, &search.in_body, rule);
+	if (run_function(position, &search)) {
+		if (search.is_reached
+			    ? make_rule(&search, &search.at_position, rule)
+			    : search.has_body && make_rule(&search, &search.in_body, rule))
+			return true;
+		if (!position->is_function_inferred)
+			return false;
+	}
 	/* x86 code cannot be read backwards. */
 	return architecture_has_link_register(position->code->architecture) &&
 	       search_for_entry(position, rule);

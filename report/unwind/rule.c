@@ -54,8 +54,10 @@ static inline enum evaluation evaluate(struct value value, const struct register
 		*result = address;
 		return EVALUATED;
 	}
-	if (!stack_copy_read(stack, address, result))
+	if (!stack_copy_read(stack, address, result)) {
+		*result = address;
 		return address < stack->runtime_addr ? BELOW_COPY : ABOVE_COPY;
+	}
 	*result += (uint64_t)value.addend;
 	return EVALUATED;
 }
@@ -73,8 +75,10 @@ enum step_result rule_apply(const struct unwind_rule *rule, const struct stack_c
 		registers_set(callee, REGISTER_SCRATCH, stack_pointer);
 		outcome = evaluate(rule->return_addr, callee, stack, &return_addr);
 	}
-	if (outcome != EVALUATED)
+	if (outcome != EVALUATED) {
+		caller->values[REGISTER_SCRATCH] = return_addr ?: stack_pointer;
 		return outcome == ABOVE_COPY ? STEP_PAST_COPY : STEP_FAILED;
+	}
 
 	caller->known = callee->known & preserved;
 	for_each_register (number, caller->known)

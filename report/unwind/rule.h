@@ -105,12 +105,15 @@ static inline bool stack_copy_read(const struct stack_copy *stack, uint64_t runt
 enum step_result {
 	STEP_DONE,
 	STEP_FAILED,
+	STEP_RULED_OUT, /* It leads to code, but not to a call that can have made the frame. */
+	STEP_TO_ZERO,	/* The return address is 0, as at the start of some threads. */
 	STEP_PAST_COPY,
 	STEP_AT_ROOT,
 };
 
 /*
  * Fills in the caller's registers: its PC in REGISTER_PC and its stack pointer in REGISTER_SCRATCH.
+ * Past the copy, REGISTER_SCRATCH has the address that was needed.
  * `preserved` are those that a call leaves alone. The callee's REGISTER_SCRATCH is overwritten.
  */
 enum step_result rule_apply(const struct unwind_rule *rule, const struct stack_copy *stack,

@@ -4,27 +4,16 @@
 #define MAX_SCANNED_WORDS 1024
 #define STEPS_TO_CONFIRM 4
 
-enum fit {
-	FIT_NOT,      /* It called something else. */
-	FIT_POSSIBLY, /* It called through a pointer or a stub, or cannot be read. */
-	FIT_SURELY,
-};
-
-/* Whether the call before a return address can be the one that led to this frame. */
-static enum fit fit_of_call(const struct walk *walk, struct site *caller, const struct site *callee)
+/* With no rule to say where the return address is, a link must be better than unlikely. */
+static bool is_likely_link(const struct walk *walk, struct site *caller, struct site *callee)
 {
-	if (!walk_may_return_to(walk, caller))
-		return FIT_NOT;
-	if (!caller->code || !caller->call_target || site_fact(caller, CALLS_STUB))
-		return FIT_POSSIBLY;
-	if (!callee || callee->binary != caller->binary)
-		return FIT_NOT;
-	const struct symbol *function = site_function(callee);
-	uint64_t target = caller->call_target & ~walk->architecture->thumb_bit;
+	return walk_judge_link(walk, caller, callee) >= LINK_POSSIBLE;
+}
 
-	if (!function)
-		return target <= callee->vaddr.value ? FIT_POSSIBLY : FIT_NOT;
-	return target == function->image_vaddr ? FIT_SURELY : FIT_NOT;
+static bool is_shown_link(const struct walk *walk, const struct frame_state *caller,
+			  const struct frame_state *callee)
+{
+	return walk_judge_link(walk, caller->place.site, callee->place.site) == LINK_SHOWN;
 }
 
 static void start_caller(const struct walk *walk, struct frame_state *caller, struct caller place,
@@ -73,7 +62,7 @@ static bool step_by_frame_pointer(const struct walk *walk, const struct record_l
 		return false;
 	struct caller place = walk_find_caller(walk, return_addr);
 
-	if (fit_of_call(walk, place.site, callee->place.site) == FIT_NOT)
+	if (!is_likely_link(walk, place.site, callee->place.site))
 		return false;
 	start_caller(walk, caller, place, pointer + (uint64_t)record->end,
 		     walk->architecture->record_ends_frame);
@@ -85,23 +74,23 @@ static bool step_by_link_register(const struct walk *walk, const struct frame_st
 				  struct frame_state *caller)
 {
 	const struct architecture *architecture = walk->architecture;
-	const struct site *site = callee->place.site;
+	struct site *site = callee->place.site;
 
 	if (!site || !registers_have(&callee->registers, architecture->link_register))
 		return false;
 	struct caller place =
 		walk_find_caller(walk, callee->registers.values[architecture->link_register]);
-	enum fit fit = fit_of_call(walk, place.site, site);
+	enum link link = walk_judge_link(walk, place.site, site);
 
 	/* After a call of its own, the register points into the frame's own function. */
-	if (fit == FIT_NOT || (fit == FIT_POSSIBLY && place.site->binary == site->binary &&
-			       site_function(place.site) == site_function(site)))
+	if (link < LINK_POSSIBLE || (link == LINK_POSSIBLE && place.site->binary == site->binary &&
+				     site_bounds(place.site).start == site_bounds(site).start))
 		return false;
 	start_caller(walk, caller, place, frame_stack_pointer(walk, callee),
 		     architecture->record_ends_frame);
 	inherit_registers(walk, callee, caller);
 	/* ARM32 code returns without restoring it, so there it can point anywhere. */
-	caller->is_guessed = architecture->link_register_is_scratch && fit != FIT_SURELY;
+	caller->is_guessed = architecture->link_register_is_scratch && link != LINK_SHOWN;
 	return leads_on(walk, caller);
 }
 
@@ -117,7 +106,7 @@ static bool step_by_scan(const struct walk *walk, const struct frame_state *call
 
 		at += architecture->word_size;
 		if (!place.site || !site_fact(place.site, FOLLOWS_CALL) ||
-		    fit_of_call(walk, place.site, callee->place.site) == FIT_NOT)
+		    !is_likely_link(walk, place.site, callee->place.site))
 			continue;
 		start_caller(walk, caller, place, at, architecture->record_ends_frame);
 		inherit_registers(walk, callee, caller);
@@ -148,7 +137,7 @@ static void weigh_record(const struct walk *walk, const struct frame_state *call
 	struct frame_state rival;
 
 	if (!site || image_kind(site->binary->image) == IMAGE_JIT ||
-	    fit_of_call(walk, caller->place.site, site) == FIT_SURELY ||
+	    is_shown_link(walk, caller, callee) ||
 	    !step_by_scan(walk, callee,
 			  frame_stack_pointer(walk, caller) -
 				  2 * (uint64_t)walk->architecture->word_size,
@@ -160,8 +149,8 @@ static void weigh_record(const struct walk *walk, const struct frame_state *call
 	caller->is_guessed = true;
 }
 
-bool step_without_rules(const struct walk *walk, const struct frame_state *callee,
-			struct frame_state *caller)
+static bool step_by_registers_or_scan(const struct walk *walk, const struct frame_state *callee,
+				      struct frame_state *caller)
 {
 	struct frame_state by_register;
 	bool has_register = step_by_link_register(walk, callee, &by_register);
@@ -175,5 +164,20 @@ bool step_without_rules(const struct walk *walk, const struct frame_state *calle
 	} else if (!walk->may_guess || !step_by_scan(walk, callee, UINT64_MAX, caller)) {
 		return false;
 	}
-	return walk->may_guess || !caller->is_guessed;
+	return true;
+}
+
+bool step_without_rules(const struct walk *walk, struct frame_state *callee,
+			struct frame_state *caller)
+{
+	bool is_found = step_by_registers_or_scan(walk, callee, caller);
+	struct frame_state by_table;
+
+	/* The check of links can be wrong too, where code leaves by unusual means. */
+	if (!(is_found && is_shown_link(walk, caller, callee)) &&
+	    step_by_doubted_table(walk, callee, &by_table) && leads_on(walk, &by_table)) {
+		*caller = by_table;
+		caller->is_guessed = is_found = true;
+	}
+	return is_found && (walk->may_guess || !caller->is_guessed);
 }

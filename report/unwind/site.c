@@ -26,10 +26,12 @@ void sites_release(struct sites *sites)
 	vector_release(&sites->binaries);
 	vector_release(&sites->stand_ins);
 	hash_map_release(&sites->by_offset);
+	hash_map_release(&sites->links);
+	hash_map_release(&sites->passages);
 	arena_release(&sites->storage);
 }
 
-static struct code_image *binary_of(struct sites *sites, struct image *image)
+struct code_image *sites_binary(struct sites *sites, struct image *image)
 {
 	uint32_t index = image_index(image);
 
@@ -39,8 +41,7 @@ static struct code_image *binary_of(struct sites *sites, struct image *image)
 	return sites->binaries.items[index];
 }
 
-/* An address inside the frame's instruction: a call may be the last of its function. */
-static uint64_t inner_vaddr(const struct site *site)
+uint64_t site_inner_vaddr(const struct site *site)
 {
 	const struct architecture *architecture = site->binary->architecture;
 
@@ -54,12 +55,13 @@ static struct site *create_site(struct sites *sites, struct image *image, struct
 	/* A call may end its segment. Whether the address has a Thumb bit is not yet known. */
 	uint64_t inside = frame_addr_inside(frame_addr_without(offset, offset.is_return));
 
-	site->binary = binary_of(sites, image);
+	site->binary = sites_binary(sites, image);
+	site->owner = sites;
 	site->has_vaddr = image_offset_to_vaddr(image, inside, &site->vaddr.value);
 	site->vaddr.value += offset.value - inside;
 	site->vaddr.is_return = offset.is_return;
 	if (site->has_vaddr)
-		site->code = code_image_code_at(site->binary, inner_vaddr(site));
+		site->code = code_image_code_at(site->binary, site_inner_vaddr(site));
 	if (site->code && architecture_has_link_register(site->code->architecture))
 		site->methods = offset.is_return ? caller_methods : leaf_methods;
 	else
@@ -96,7 +98,7 @@ struct site *sites_find_stand_in(struct sites *sites, const struct address_space
 
 	if (!*site) {
 		struct site fresh = { .methods = pushed_return_methods,
-				      .binary = binary_of(sites, mapping->image) };
+				      .binary = sites_binary(sites, mapping->image) };
 
 		*site = arena_memdup(&sites->storage, &fresh, sizeof(fresh));
 	}
@@ -107,7 +109,7 @@ struct site sites_glance(struct sites *sites, const struct address_space *space,
 			 uint64_t runtime_addr)
 {
 	const struct mapping *mapping = address_space_find(space, runtime_addr);
-	struct site site = { .binary = binary_of(sites, mapping->image) };
+	struct site site = { .binary = sites_binary(sites, mapping->image) };
 
 	site.has_vaddr = image_offset_to_vaddr(
 		mapping->image, mapping_offset(mapping, runtime_addr), &site.vaddr.value);
@@ -122,10 +124,11 @@ bool site_is_near_entry(const struct site *site)
 
 const struct symbol *site_function(const struct site *site)
 {
-	return site->has_vaddr ? image_find_symbol(site->binary->image, inner_vaddr(site)) : NULL;
+	return site->has_vaddr ? image_find_symbol(site->binary->image, site_inner_vaddr(site))
+			       : NULL;
 }
 
-static bool is_thumb_leaf(const struct site *site)
+static bool is_thumb_leaf(struct site *site)
 {
 	if (site->vaddr.is_return || !site->code->architecture->thumb_bit)
 		return false;
@@ -133,25 +136,28 @@ static bool is_thumb_leaf(const struct site *site)
 
 	if (kind == CODE_ARM || kind == CODE_THUMB)
 		return kind == CODE_THUMB;
+	if (site_bounds(site).is_inferred)
+		return site_bounds(site).is_thumb;
 	return site->code->architecture->looks_like_thumb(site->code, site->vaddr.value);
 }
 
-static struct code_position position_of(const struct site *site, bool needs_function)
+static struct code_position position_of(struct site *site, bool needs_function)
 {
 	struct code_position position = { .code = site->code,
 					  .vaddr = { site->vaddr.value | is_thumb_leaf(site),
 						     site->vaddr.is_return } };
-	const struct symbol *function = needs_function ? site_function(site) : NULL;
 
-	/* A function's cold part is jumped to, with the frame already set up. */
-	if (function && !strstr(function->name, ".cold")) {
-		position.function_start = function->image_vaddr;
-		position.function_end = function->image_vaddr + function->size;
+	if (needs_function && !site_fact(site, IS_IN_FRAGMENT)) {
+		struct function_bounds function = site_bounds(site);
+
+		position.function_start = function.start;
+		position.function_end = function.end;
+		position.is_function_inferred = function.is_inferred;
 	}
 	return position;
 }
 
-static bool find_landmark(const struct site *site, struct unwind_rule *rule)
+static bool find_landmark(struct site *site, struct unwind_rule *rule)
 {
 	struct code_position position = position_of(site, false);
 
@@ -167,11 +173,12 @@ static bool find_exidx_rule(struct sites *sites, struct site *site, struct unwin
 {
 	const struct exidx *exidx = &site->binary->exidx;
 
-	if (!exidx_find_rule(exidx, inner_vaddr(site), rule))
+	if (!exidx_find_rule(exidx, site_inner_vaddr(site), rule))
 		return false;
 	const struct symbol *function = site_function(site);
 
-	return !function || exidx_entry_start(exidx, inner_vaddr(site)) >= function->image_vaddr ||
+	return !function ||
+	       exidx_entry_start(exidx, site_inner_vaddr(site)) >= function->image_vaddr ||
 	       !site_rule(sites, site, METHOD_FROM_ENTRY);
 }
 
@@ -189,7 +196,7 @@ static bool find_rule(struct sites *sites, struct site *site, enum method method
 	if (method == METHOD_LANDMARK)
 		return find_landmark(site, rule);
 	if (method == METHOD_CFI)
-		return code_image_find_cfi_rule(site->binary, inner_vaddr(site), rule);
+		return code_image_find_cfi_rule(site->binary, site_inner_vaddr(site), rule);
 	if (method == METHOD_EXIDX)
 		return find_exidx_rule(sites, site, rule);
 	struct code_position position = position_of(site, true);

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "code_image.h"
+#include "reach.h"
 #include "report/space/address_space.h"
 #include "report/unwind/frame_addr.h"
 
@@ -17,16 +18,28 @@ enum method {
 	METHOD_COUNT,
 };
 
+/* Both are 0 where they are not known. */
+struct function_bounds {
+	uint64_t start, end;
+	bool is_inferred; /* from the instructions, so they may be wrong */
+	bool is_thumb;	  /* Only inferred ones tell. */
+};
+
 struct site {
 	const uint8_t *methods;	 /* all of them, best first */
 	const struct code *code; /* NULL where the host lacks it */
 	struct code_image *binary;
+	struct sites *owner;
 	struct frame_addr vaddr; /* as given, so a return address has its Thumb bit */
 	bool has_vaddr;
-	uint8_t compiled;		 /* a bit for each method */
-	uint8_t facts_known, facts_true; /* a bit for each site_fact */
+	uint8_t compiled;		  /* a bit for each method */
+	uint16_t facts_known, facts_true; /* a bit for each site_fact */
+	uint8_t last_link;		  /* from `last_called` to here */
+	struct reach *called;		  /* by the direct call before it, if FOLLOWS_CALL */
+	struct reach *last_called;
 	const struct unwind_rule *rules[METHOD_COUNT];
 	uint64_t call_target;
+	struct function_bounds bounds; /* if HAS_BOUNDS */
 };
 
 struct site_cache_entry {
@@ -40,12 +53,15 @@ struct site_cache_entry {
 struct sites {
 	struct site_cache_entry cache[1 << SITE_CACHE_BITS];
 	struct hash_map by_offset;
+	struct hash_map links, passages;      /* by reach and site; counted from 1 */
 	VECTOR(struct code_image *) binaries; /* by the image's index */
 	VECTOR(struct site *) stand_ins;      /* the same */
 	struct arena storage;
 };
 
 void sites_release(struct sites *sites);
+
+struct code_image *sites_binary(struct sites *sites, struct image *image);
 
 struct site *sites_find_uncached(struct sites *sites, const struct address_space *space,
 				 struct frame_addr addr);
@@ -90,9 +106,16 @@ static inline const struct unwind_rule *site_rule(struct sites *sites, struct si
 	return site->rules[method];
 }
 
+static inline const struct unwind_rule *site_table_rule(struct sites *sites, struct site *site)
+{
+	return site_rule(sites, site, METHOD_CFI) ?: site_rule(sites, site, METHOD_EXIDX);
+}
+
 /* The rule that best says what the frame has saved so far, or NULL. */
 const struct unwind_rule *site_frame_rule(struct sites *sites, struct site *site);
 
+/* An address inside the frame's instruction, without the Thumb bit. */
+uint64_t site_inner_vaddr(const struct site *site);
 const struct symbol *site_function(const struct site *site);
 bool site_is_near_entry(const struct site *site);
 /* Its loader and thread library count too. */
@@ -108,6 +131,11 @@ enum site_fact {
 	CALLEE_HAS_RECORD, /* What it calls sets up a frame record that the kernel can follow. */
 	IS_START_UP,	   /* It is in the code that calls main or a thread's function. */
 	IS_IN_MAIN,
+	HAS_BOUNDS,
+	IS_IN_FRAGMENT, /* It is in a cold part of a function, which is entered with the frame
+			   built. */
+	HAS_RECORD,	/* Its frame has a record that the kernel can follow. */
+	LACKS_RECORD,	/* Neither holds where the code says nothing. */
 	ENDS_COROUTINE, /* It is the return address that makecontext plants. Nothing called it. */
 };
 
@@ -118,4 +146,11 @@ static inline bool site_fact(struct site *site, enum site_fact fact)
 	if (unlikely(!(site->facts_known & 1U << fact)))
 		site_work_out(site, fact);
 	return site->facts_true & 1U << fact;
+}
+
+/* Those of the function that holds the site, whether it has a symbol or not. */
+static inline struct function_bounds site_bounds(struct site *site)
+{
+	site_fact(site, HAS_BOUNDS);
+	return site->bounds;
 }

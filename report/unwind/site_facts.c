@@ -60,18 +60,79 @@ static bool is_stub(const struct code *code, uint64_t image_vaddr)
 	return false;
 }
 
+static bool sets_up_record(const struct site *site, uint64_t entry_vaddr, uint64_t size)
+{
+	const struct architecture *architecture = site->code->architecture;
+	uint64_t start = entry_vaddr & ~architecture->thumb_bit;
+	struct bytes code = image_bytes_at(site->binary->image, start);
+
+	code.size = MIN(code.size, size);
+	return frame_layout_of(architecture->arch, code, start != entry_vaddr) ==
+	       architecture->records[0].name;
+}
+
 static bool callee_has_record(struct site *site)
 {
 	if (!site_fact(site, FOLLOWS_CALL) || !site->call_target)
 		return false;
-	const struct architecture *architecture = site->code->architecture;
-	uint64_t start = site->call_target & ~architecture->thumb_bit;
-	const struct symbol *callee = image_find_symbol(site->binary->image, start);
-	struct bytes code = image_bytes_at(site->binary->image, start);
+	const struct symbol *callee = image_find_symbol(
+		site->binary->image, site->call_target & ~site->code->architecture->thumb_bit);
 
-	code.size = MIN(code.size, callee ? callee->size : UNNAMED_FUNCTION_SIZE);
-	return frame_layout_of(architecture->arch, code, start != site->call_target) ==
-	       architecture->records[0].name;
+	return sets_up_record(site, site->call_target,
+			      callee ? callee->size : UNNAMED_FUNCTION_SIZE);
+}
+
+static bool has_record(struct site *site)
+{
+	const struct unwind_rule *rule = site->code ? site_frame_rule(site->owner, site) : NULL;
+
+	if (!rule || !rule->has_record)
+		return false;
+	if (rule->stack_pointer.base != site->code->architecture->stack_pointer)
+		return true;
+	/* Such a rule cannot tell a record from a function that saves the register for its own use.
+	 */
+	struct function_bounds function = site_bounds(site);
+
+	return !function.end || site_fact(site, IS_IN_FRAGMENT) ||
+	       sets_up_record(site, function.start, function.end - function.start);
+}
+
+static bool follows_call(struct site *site)
+{
+	if (!site->code || !site->vaddr.is_return ||
+	    !code_has_call_before(site->code, site->vaddr.value, &site->call_target))
+		return false;
+	if (site->call_target)
+		site->called = reach_from(site->binary, site->call_target);
+	return true;
+}
+
+static bool find_bounds(struct site *site)
+{
+	const struct symbol *function = site_function(site);
+
+	if (function)
+		site->bounds =
+			(struct function_bounds){ .start = function->image_vaddr,
+						  .end = function->image_vaddr + function->size };
+	return function;
+}
+
+static bool is_in_fragment(struct site *site)
+{
+	const struct symbol *function = site_function(site);
+	struct unwind_rule rule;
+
+	if (function)
+		return strstr(function->name, ".cold");
+	if (!site_fact(site, HAS_BOUNDS) || site->bounds.is_inferred ||
+	    !code_image_find_cfi_rule(site->binary, site->bounds.start, &rule))
+		return false;
+	const struct architecture *architecture = site->binary->architecture;
+
+	return rule.stack_pointer.base != architecture->stack_pointer ||
+	       rule.stack_pointer.offset > architecture->word_size;
 }
 
 /*
@@ -156,8 +217,16 @@ static bool work_out(struct site *site, enum site_fact fact)
 {
 	switch (fact) {
 	case FOLLOWS_CALL:
-		return site->code && site->vaddr.is_return &&
-		       code_has_call_before(site->code, site->vaddr.value, &site->call_target);
+		return follows_call(site);
+	case HAS_BOUNDS:
+		return find_bounds(site);
+	case IS_IN_FRAGMENT:
+		return is_in_fragment(site);
+	case HAS_RECORD:
+		return has_record(site);
+	case LACKS_RECORD:
+		return site->code && site_frame_rule(site->owner, site) &&
+		       !site_fact(site, HAS_RECORD);
 	case CALLS_STUB:
 		return site_fact(site, FOLLOWS_CALL) && site->call_target &&
 		       code_image_code_at(site->binary, site->call_target) &&

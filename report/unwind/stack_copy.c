@@ -1,7 +1,28 @@
 /* Unwinds a sample's registers and stack copy, frame by frame. */
 #include "history.h"
 
-static enum stack_end go_past_copy(struct walk *walk, const struct frame_state *frame)
+#define LARGEST_COPY_SIZE 65528
+/* The kernel shrinks the largest copies, to fit the rest of the sample into their record. */
+#define MAX_OTHER_FIELDS_SIZE 4096
+
+/* A larger copy helps only if this one is full, and a copy can be large enough. */
+static enum stack_end why_copy_lacks(const struct walk *walk, uint64_t needed_addr)
+{
+	if (needed_addr - walk->stack.runtime_addr >= LARGEST_COPY_SIZE)
+		return STACK_OUT_OF_REACH;
+	if (walk->stack.bytes.size >= LARGEST_COPY_SIZE - MAX_OTHER_FIELDS_SIZE)
+		return STACK_COPY_LARGEST;
+	return walk->stack.bytes.size < walk->asked_copy_size ? STACK_COPY_SHORT : STACK_COPY_ENDED;
+}
+
+static enum stack_end why_no_rule_helps(const struct walk *walk, struct site *site)
+{
+	return walk_blame(walk, site && site_table_rule(walk->sites, site) ? STACK_WRONG_TABLE
+									   : STACK_NO_RULE);
+}
+
+static enum stack_end go_past_copy(struct walk *walk, const struct frame_state *frame,
+				   uint64_t needed_addr)
 {
 	unsigned int frame_pointer = architecture_frame_pointer(walk->architecture);
 	size_t count = walk->frames->count;
@@ -12,12 +33,12 @@ static enum stack_end go_past_copy(struct walk *walk, const struct frame_state *
 			walk_rest_of_kernel_chain(walk, frame->registers.values[frame_pointer]);
 
 		if (walk->frames->count > count)
-			return end;
+			return end == STACK_COPY_ENDED ? why_copy_lacks(walk, needed_addr) : end;
 	}
 	if (walk_is_at_root(walk) ||
 	    (frame->has_exact_stack_pointer && history_complete(walk, frame)))
 		return STACK_COMPLETE;
-	return STACK_COPY_ENDED;
+	return why_copy_lacks(walk, needed_addr);
 }
 
 /* Code without a rule, such as a JIT's, is left by its frame pointer, wherever that points. */
@@ -49,20 +70,24 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 		if (result == STEP_AT_ROOT)
 			return STACK_COMPLETE;
 		if (result == STEP_PAST_COPY)
-			return go_past_copy(walk, callee);
+			return go_past_copy(walk, callee,
+					    caller->registers.values[REGISTER_SCRATCH]);
 		if (result == STEP_DONE) {
 			history_note(walk, callee, caller);
 		} else if (walk_is_at_root(walk) && !site_fact(walk->outermost, IS_IN_MAIN)) {
 			return STACK_COMPLETE;
 		} else if (has_record_past_copy(walk, callee)) {
-			return go_past_copy(walk, callee);
+			return go_past_copy(
+				walk, callee,
+				callee->registers
+					.values[architecture_frame_pointer(walk->architecture)]);
 		} else if (!callee->place.site || (!step_over_unseen_signal(walk, callee, caller) &&
 						   !step_without_rules(walk, callee, caller))) {
 			return walk_is_at_root(walk) ? STACK_COMPLETE
-						     : walk_blame(walk, STACK_NO_RULE);
+						     : why_no_rule_helps(walk, callee->place.site);
 		}
 		if (unlikely(caller->is_guessed))
-			walk->guessed = FRAME_GUESSED;
+			walk_start_guessing(walk, why_no_rule_helps(walk, callee->place.site));
 		if (unlikely(caller->is_interrupted)) {
 			/* Nothing called the trampoline. */
 			vector_last(walk->frames)->flags &= ~FRAME_RETURN_ADDRESS;

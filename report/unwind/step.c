@@ -20,8 +20,7 @@ static bool recover_stack_pointer(const struct walk *walk, const struct unwind_r
 }
 
 static inline enum step_result step_by_rule(const struct walk *walk, const struct unwind_rule *rule,
-					    bool is_exact, struct frame_state *callee,
-					    struct frame_state *caller)
+					    struct frame_state *callee, struct frame_state *caller)
 {
 	const struct architecture *architecture = walk->architecture;
 
@@ -44,22 +43,23 @@ static inline enum step_result step_by_rule(const struct walk *walk, const struc
 		caller->place = (struct caller){ pc, walk_find_site(walk, frame_addr_of_pc(pc)) };
 		return caller->place.site ? STEP_DONE : STEP_FAILED;
 	}
-	if (!pc && is_exact)
-		return STEP_AT_ROOT;
+	if (unlikely(!pc))
+		return STEP_TO_ZERO;
 	/* Only a frame that has made no call can be empty. */
 	if (stack_pointer < frame_stack_pointer(walk, callee) + !callee->is_interrupted)
 		return STEP_FAILED;
 	caller->place = walk_find_caller(walk, pc);
-	if (is_exact ? !caller->place.site : !walk_may_return_to(walk, caller->place.site))
-		return STEP_FAILED;
-	return STEP_DONE;
+	if (likely(walk_judge_link(walk, caller->place.site, callee->place.site) !=
+		   LINK_IMPOSSIBLE))
+		return STEP_DONE;
+	return caller->place.site ? STEP_RULED_OUT : STEP_FAILED;
 }
 
 enum step_result step_by_rules(const struct walk *walk, struct frame_state *callee,
 			       struct frame_state *caller)
 {
 	struct site *site = callee->place.site;
-	bool has_exact_cfi = !architecture_has_link_register(walk->architecture);
+	enum step_result otherwise = STEP_FAILED;
 
 	if (!site || site->binary->architecture != walk->architecture)
 		return STEP_FAILED;
@@ -69,13 +69,25 @@ enum step_result step_by_rules(const struct walk *walk, struct frame_state *call
 
 		if (!rule)
 			continue;
-		enum step_result result = step_by_rule(
-			walk, rule, has_exact_cfi && method == METHOD_CFI, callee, caller);
+		enum step_result result = step_by_rule(walk, rule, callee, caller);
 
-		if (result != STEP_FAILED)
+		if (likely(result == STEP_DONE) || result == STEP_PAST_COPY ||
+		    result == STEP_AT_ROOT)
 			return result;
+		/* Only x86's CFI is exact at every instruction. */
+		if (result == STEP_TO_ZERO && method == METHOD_CFI &&
+		    !architecture_has_link_register(walk->architecture))
+			otherwise = STEP_AT_ROOT;
 	}
-	return STEP_FAILED;
+	return otherwise;
+}
+
+bool step_by_doubted_table(const struct walk *walk, struct frame_state *callee,
+			   struct frame_state *caller)
+{
+	const struct unwind_rule *rule = site_table_rule(walk->sites, callee->place.site);
+
+	return rule && step_by_rule(walk, rule, callee, caller) == STEP_RULED_OUT;
 }
 
 bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee,
@@ -96,8 +108,7 @@ bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee
 		struct unwind_rule rule;
 
 		rule_for_signal(walk->architecture, layout, &rule);
-		if (layout->syscall &&
-		    step_by_rule(walk, &rule, false, callee, caller) == STEP_DONE &&
+		if (layout->syscall && step_by_rule(walk, &rule, callee, caller) == STEP_DONE &&
 		    frame_stack_pointer(walk, caller) - frame_stack_pointer(walk, callee) -
 				    layout->context_offset <
 			    MAX_SIGNAL_FRAME_SIZE)

@@ -22,9 +22,12 @@ static inline uint64_t frame_stack_pointer(const struct walk *walk, const struct
 /* Tries each method's rule in turn, until one leads to a believable caller. */
 enum step_result step_by_rules(const struct walk *walk, struct frame_state *callee,
 			       struct frame_state *caller);
+/* Takes the step that the frame's table gives, if the code has ruled it out. */
+bool step_by_doubted_table(const struct walk *walk, struct frame_state *callee,
+			   struct frame_state *caller);
 /* For a trampoline in code that the kernel supplies and the host lacks. */
 bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee,
 			     struct frame_state *caller);
 /* The link register, a frame pointer or a scan. */
-bool step_without_rules(const struct walk *walk, const struct frame_state *callee,
+bool step_without_rules(const struct walk *walk, struct frame_state *callee,
 			struct frame_state *caller);

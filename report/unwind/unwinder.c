@@ -8,6 +8,7 @@ struct unwinder {
 	bool may_guess;
 	frame_list frames;
 	struct history history;
+	struct checked_chain checked_chain;
 	struct sites sites;
 };
 
@@ -31,9 +32,15 @@ void unwinder_destroy(struct unwinder *unwinder)
 	if (!unwinder)
 		return;
 	history_release(&unwinder->history);
+	vector_release(&unwinder->checked_chain.entries);
 	sites_release(&unwinder->sites);
 	vector_release(&unwinder->frames);
 	free(unwinder);
+}
+
+static size_t frame_limit(const struct perf_event_attr *attr)
+{
+	return attr->sample_max_stack ?: DEFAULT_MAX_STACK;
 }
 
 /* Entries before any mark belong to the sample's own mode. */
@@ -66,14 +73,29 @@ static bool ends_in_user_register(const struct entries *kernel)
 	       kernel->items[kernel->count - 2] % region < region - (region >> 4);
 }
 
-static void add_kernel_callers(struct unwinder *unwinder, struct entries kernel)
+/*
+ * For an event that the kernel raises itself, such as a switch, it pairs one function's address
+ * with its callee's stack pointer. Unwinding by tables then finds that same address again.
+ */
+static bool repeats_leaf(const struct entries *kernel, const struct perf_event_attr *attr)
 {
+	return kernel->count > 1 && kernel->items[1] == kernel->items[0] &&
+	       (attr->type == PERF_TYPE_TRACEPOINT ||
+		(attr->type == PERF_TYPE_SOFTWARE && attr->config > PERF_COUNT_SW_TASK_CLOCK));
+}
+
+static void add_kernel_callers(struct unwinder *unwinder, struct entries kernel,
+			       const struct perf_event_attr *attr)
+{
+	bool is_by_tables = architecture_of(unwinder->info->arch)->kernel_unwinds_by_exidx;
+	bool is_whole = kernel.count < frame_limit(attr);
 	frame_list *frames = &unwinder->frames;
 	size_t count = frames->count;
 
-	if (architecture_of(unwinder->info->arch)->kernel_chain_overruns &&
-	    ends_in_user_register(&kernel))
+	if (is_by_tables && ends_in_user_register(&kernel))
 		kernel.count--;
+	if (is_by_tables && repeats_leaf(&kernel, attr))
+		kernel = (struct entries){ kernel.items + 1, kernel.count - 1 };
 	vector_reserve(frames, count + kernel.count);
 	for (size_t i = 1; i < kernel.count; i++) {
 		frames->items[count] =
@@ -81,6 +103,9 @@ static void add_kernel_callers(struct unwinder *unwinder, struct entries kernel)
 						FRAME_KERNEL | FRAME_RETURN_ADDRESS };
 		count += kernel.items[i] != 0;
 	}
+	/* Its entry code plants a label, such as ret_fast_syscall, as the first return address. */
+	if (is_by_tables && is_whole && count > frames->count)
+		frames->items[count - 1].flags = FRAME_KERNEL;
 	frames->count = count;
 }
 
@@ -121,7 +146,8 @@ static bool is_already_unwound(const struct recording_info *info)
 	       !strstr(info->command_line, "--call-graph fp");
 }
 
-/* x86 chains are taken as they are, and looking up each leaf would cost more than all the rest. */
+/* Many x86 chains have no callers, and looking up their leaves would cost more than all the rest.
+ */
 static bool rarely_needs_leaf_code(const struct recording_info *info, const struct event *event,
 				   const struct walk *walk)
 {
@@ -207,19 +233,19 @@ static enum stack_end add_callers(struct unwinder *unwinder, const struct event 
 
 	split_chain(event, &kernel, &user);
 	if (event->mode == CPU_MODE_KERNEL)
-		add_kernel_callers(unwinder, kernel);
+		add_kernel_callers(unwinder, kernel, attr);
 	struct walk walk = {
 		.sites = &unwinder->sites,
 		.history = &unwinder->history,
+		.checked_chain = &unwinder->checked_chain,
 		.space = space,
 		.space_version = address_space_version(space),
 		.tid = event->tid,
 		.may_guess = unwinder->may_guess,
+		.asked_copy_size = attr->sample_stack_user,
 		.chain = user.items,
 		.chain_length = user.count,
-		.is_chain_at_limit =
-			kernel.count + user.count >=
-			(attr->sample_max_stack ? attr->sample_max_stack : DEFAULT_MAX_STACK),
+		.is_chain_at_limit = kernel.count + user.count >= frame_limit(attr),
 		.frames = &unwinder->frames,
 	};
 

@@ -1,8 +1,8 @@
 /* The user part of one sample's stack, while it is being worked out. */
 #pragma once
 
+#include "link.h"
 #include "report/unwind/unwinder.h"
-#include "site.h"
 
 /* More than a stack copy of 64 KiB can hold. */
 #define MAX_WALKED_FRAMES 16384
@@ -17,9 +17,16 @@ struct caller {
 	struct site *site;     /* NULL if it does not */
 };
 
+/* The outer entries of the last kernel's chain, whose links need not be judged again. */
+struct checked_chain {
+	VECTOR(uint64_t) entries;
+	uint64_t space_version;
+};
+
 struct walk {
 	struct sites *sites;
 	struct history *history;
+	struct checked_chain *checked_chain;
 	const struct architecture *architecture; /* the process's; NULL for any other */
 	const struct address_space *space;
 	uint64_t space_version;
@@ -28,12 +35,14 @@ struct walk {
 
 	struct registers registers; /* as sampled; any may be missing */
 	struct stack_copy stack;
+	size_t asked_copy_size;
 	const unaligned_u64 *chain; /* the kernel's, from the user leaf on */
 	size_t chain_length;
 	bool is_chain_at_limit;
 
 	frame_list *frames;
-	uint32_t guessed; /* FRAME_GUESSED from the first guess on: the rest depends on it */
+	uint32_t guessed; /* the flags of all frames from the first guess on: the rest depends on it
+			   */
 	struct site *outermost, *second_outermost; /* NULL outside code */
 	uint64_t unseen_leaf_addr; /* while `outermost` is a stand-in for the leaf's site; else 0 */
 };
@@ -76,6 +85,21 @@ static inline bool walk_may_return_to(const struct walk *walk, struct site *site
 		return !site->binary->code_size;
 	return site_fact(site, FOLLOWS_CALL) || walk_is_signal_trampoline(walk, site) ||
 	       site_fact(site, ENDS_COROUTINE);
+}
+
+/* Either site may be NULL. */
+static inline enum link walk_judge_link(const struct walk *walk, struct site *caller,
+					struct site *callee)
+{
+	if (!walk_may_return_to(walk, caller))
+		return LINK_IMPOSSIBLE;
+	return link_judge(walk->sites, walk->space, caller, callee);
+}
+
+/* Marks the frames that are added from now on, unless an earlier guess has. */
+static inline void walk_start_guessing(struct walk *walk, enum stack_end cause)
+{
+	walk->guessed = walk->guessed ?: FRAME_GUESSED | cause << FRAME_CAUSE_SHIFT;
 }
 
 /* Whether the frames so far reach the code that starts a program or a thread. */

@@ -32,7 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	unsigned int choice = cursor_u8(&input), offset = cursor_u8(&input);
 	struct code code = { architecture_of(arches[choice & 3]), cursor_bytes(&input, input.left),
 			     CODE_VADDR, choice & 4 };
-	struct code_position position = { &code, { CODE_VADDR + offset, choice & 8 }, 0, 0 };
+	struct code_position position = {
+		&code, { CODE_VADDR + offset, choice & 8 }, 0, 0, choice & 32
+	};
 	struct unwind_rule rule;
 
 	if (choice & 16) {

@@ -23,7 +23,7 @@ void name_trust_release(struct name_trust *trust);
 
 struct stack_fault {
 	struct image *image;
-	enum stack_end end; /* STACK_NO_RULE for a guess */
+	enum stack_end end; /* or why a guess was needed */
 	bool is_guess;
 	uint64_t samples;
 };

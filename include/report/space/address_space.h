@@ -23,6 +23,9 @@ void address_space_map(struct address_space **owner, const struct mapping *mappi
 /* NULL where nothing is mapped. The mapping holds until the space changes. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t runtime_addr);
 
+/* All of them, by address. They hold until the space changes. */
+const struct mapping *address_space_mappings(const struct address_space *space, size_t *count);
+
 /*
  * A key for caches: while it stays the same, so does every address that was mapped. No two spaces
  * have the same one, and it is never 0.

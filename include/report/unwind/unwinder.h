@@ -12,6 +12,10 @@ enum frame_flag {
 	FRAME_GUESSED = 4,
 };
 
+/* Above this, a guessed frame's flags hold the stack_end at which the guessing began. */
+#define FRAME_CAUSE_SHIFT 3
+#define FRAME_FLAG_BITS 8
+
 struct unwound_frame {
 	uint64_t runtime_addr; /* without Thumb, signature or tag bits */
 	uint32_t flags;
@@ -34,8 +38,17 @@ enum stack_end {
 	STACK_FOREIGN_FRAMES,	/* The kernel walked ARM32 frames that it cannot read. */
 	STACK_COPY_EMPTY,	/* A copy was asked for, and the kernel could read none. */
 	STACK_SIGNAL_STACK,	/* A handler ran on a stack of its own, and only that was copied. */
+	STACK_WRONG_TABLE,	/* The outermost frame's table leads to no possible caller. */
+	STACK_COPY_SHORT,	/* The kernel copied less than it was asked to, and too little. */
+	STACK_COPY_LARGEST,	/* The stack was deeper than the largest copy. */
+	STACK_OUT_OF_REACH,	/* The caller's frame lies further away than any copy goes. */
 	STACK_END_COUNT,
 };
+
+static inline enum stack_end frame_guess_cause(uint32_t flags)
+{
+	return flags >> FRAME_CAUSE_SHIFT;
+}
 
 struct unwound_stack {
 	const struct unwound_frame *frames; /* leaf first; they hold until the next sample */
@@ -65,6 +78,6 @@ struct stack_advice {
 	const char *remedy; /* a sentence, or NULL */
 };
 
-/* Words for stacks that end, or are guessed (STACK_NO_RULE), in an image. They are constant. */
+/* Words for stacks that end, or are guessed, in an image. They are constant. */
 struct stack_advice stack_end_advice(enum stack_end end, struct image *image,
 				     enum arch kernel_arch);

@@ -80,7 +80,8 @@ static void compare_at(struct comparison *comparison, uint64_t image_vaddr, bool
 		struct code_position position = { &comparison->code,
 						  { image_vaddr, is_return_addr },
 						  subject == NAMED ? comparison->function_start : 0,
-						  subject == NAMED ? comparison->function_end : 0 };
+						  subject == NAMED ? comparison->function_end : 0,
+						  false };
 		bool is_found = subject == EXIDX ? exidx_find_rule(&comparison->exidx, inner, &rule)
 						 : analyse(&position, &rule);
 		enum outcome outcome = is_found ? judge(&truth, &rule, is_return_addr) : NO_ANSWER;

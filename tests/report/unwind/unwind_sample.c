@@ -22,8 +22,9 @@ enum {
 };
 
 static const char *const end_names[STACK_END_COUNT] = {
-	"complete", "not-recorded",	"copy-ended",	  "too-deep",	"no-file",
-	"no-rule",  "no-frame-pointer", "foreign-frames", "copy-empty", "signal-stack",
+	"complete",    "not-recorded",	   "copy-ended",     "too-deep",     "no-file",
+	"no-rule",     "no-frame-pointer", "foreign-frames", "copy-empty",   "signal-stack",
+	"wrong-table", "copy-short",	   "copy-largest",   "out-of-reach",
 };
 
 static struct recording_info info = { .producer_version = "",
