@@ -6,6 +6,7 @@
 #include "exception_frames.h"
 #include "leaf_counter.h"
 #include "off_cpu.h"
+#include "one_root.h"
 #include "report/space/timeline_builder.h"
 
 #define EVENTS_PER_PROGRESS_CHECK 4096
@@ -20,6 +21,7 @@ struct profile_builder {
 	struct hash_index sample_index;
 	struct open_waits waits;
 	struct exception_frames exception_frames;
+	struct one_root one_root;
 };
 
 struct profile_builder *profile_builder_create(struct profile *profile,
@@ -207,8 +209,10 @@ struct error *profile_builder_read(struct profile_builder *builder)
 
 void profile_builder_settle(struct profile_builder *builder)
 {
-	if (profile_has_stacks(builder->profile))
-		exception_frames_mend(&builder->exception_frames, builder->profile);
+	if (!profile_has_stacks(builder->profile))
+		return;
+	exception_frames_mend(&builder->exception_frames, builder->profile);
+	one_root_join(&builder->one_root, builder->profile);
 }
 
 void profile_builder_fade(struct profile_builder *builder, double factor)
@@ -262,5 +266,6 @@ void profile_builder_destroy(struct profile_builder *builder)
 	hash_index_release(&builder->sample_index);
 	vector_release(&builder->waits.by_life);
 	exception_frames_release(&builder->exception_frames);
+	one_root_release(&builder->one_root);
 	free(builder);
 }
