@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# fetch.sh ARCH DIR PACKAGE...: unpacks Debian's packages, and those that they need, into DIR.
+# It needs no root, and leaves the host's own apt state alone.
+set -euo pipefail
+
+arch=$1 root=$2 work=$2.apt
+shift 2
+mirror=$(bash "$(dirname "$0")/../../toolchain/board/mirror.sh")
+mkdir -p "$root" "$work"/{state/lists/partial,cache/archives/partial,none}
+: >"$work/status"
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" \
+	>"$work/sources.list"
+cat >"$work/apt.conf" <<-EOF
+	#clear APT::Architectures;
+	#clear APT::Update;
+	#clear APT::Default-Release;
+	APT::Architecture "$arch";
+	APT::Architectures { "$arch"; };
+	APT::Sandbox::User "$(id -un)";
+	Acquire::Languages "none";
+	Dir::State "$work/state";
+	Dir::State::status "$work/status";
+	Dir::Cache "$work/cache";
+	Dir::Etc::SourceList "$work/sources.list";
+	Dir::Etc::SourceParts "$work/none";
+EOF
+apt-get -c "$work/apt.conf" -qq --error-on=any update
+apt-get -c "$work/apt.conf" -qq -y install --download-only --no-install-recommends "$@"
+for deb in "$work"/cache/archives/*.deb; do
+	dpkg-deb -x "$deb" "$root"
+done
+rm -rf "$work"
