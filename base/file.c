@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -76,6 +77,21 @@ void file_unmap(struct bytes *mapping)
 	if (mapping->size)
 		munmap((void *)mapping->data, mapping->size);
 	*mapping = (struct bytes){ 0 };
+}
+
+struct error *file_in_use(const char *path)
+{
+	return error_advise(error_new("another perfrig is still recording to %s", path),
+			    "Wait for it, or choose another place with -o FILE.");
+}
+
+struct error *file_check_unlocked(const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+		return file_in_use(path);
+	return NULL;
 }
 
 struct error *directory_create(const char *path, mode_t mode)

@@ -5,6 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/interim.h"
+
 struct error *output_open(const char *path, struct output *output)
 {
 	struct stat old;
@@ -20,7 +23,9 @@ struct error *output_open(const char *path, struct output *output)
 	if (exists && !S_ISREG(old.st_mode)) {
 		output->stream = fopen(path, "we");
 	} else {
+		TRY(file_check_unlocked(path));
 		output->temporary_path = xasprintf("%s.%ld.part", output->path, (long)getpid());
+		interim_watch(output->temporary_path);
 		unlink(output->temporary_path);
 		output->stream = fopen(output->temporary_path, "wxe");
 		if (output->stream && exists && fchmod(fileno(output->stream), old.st_mode & 0777))
@@ -56,6 +61,7 @@ struct error *output_commit(struct output *output)
 	if (errnum || fclose(TAKE(output->stream)) != 0 ||
 	    (output->temporary_path && rename(output->temporary_path, output->path) != 0))
 		return error_system(errnum ?: errno, "cannot write %s", output->path);
+	interim_forget(output->temporary_path);
 	free(TAKE(output->temporary_path));
 	return NULL;
 }
@@ -66,6 +72,7 @@ void output_release(struct output *output)
 		fclose(output->stream);
 	if (output->temporary_path)
 		unlink(output->temporary_path);
+	interim_forget(output->temporary_path);
 	free(output->temporary_path);
 	free(output->path);
 	*output = (struct output){ 0 };

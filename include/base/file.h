@@ -15,6 +15,11 @@ MUST_CHECK struct error *file_map(const char *path, struct bytes *mapping);
 void file_unmap(struct bytes *mapping);
 #define AUTO_MAPPING CLEANUP(file_unmap) struct bytes
 
+/* Fails if a recorder holds the file's lock, as it does while it writes. */
+MUST_CHECK struct error *file_check_unlocked(const char *path);
+/* That failure. */
+NEVER_NULL struct error *file_in_use(const char *path);
+
 /* Like mkdir -p. */
 MUST_CHECK struct error *directory_create(const char *path, mode_t mode);
 

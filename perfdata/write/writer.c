@@ -3,13 +3,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "base/file.h"
+#include "destination.h"
 #include "perfdata/wire/writer_fields.h"
 
 enum {
@@ -25,6 +24,7 @@ enum {
 struct writer {
 	char *path;
 	int fd;
+	struct destination destination;
 	bool is_pipe, big_endian, has_magic;
 	int zstd_level;
 	ZSTD_CCtx *zstd;
@@ -42,17 +42,17 @@ static struct field_writer fields_in(const struct writer *writer, struct buffer 
 
 static struct error *open_destination(struct writer *writer)
 {
-	AUTO_FREE char *copy = xstrdup(writer->path);
 	struct stat status;
 
 	if (strcmp(writer->path, "-") == 0) {
 		if (isatty(STDOUT_FILENO))
 			return error_usage("a recording cannot be written to a terminal");
 		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	} else if (stat(writer->path, &status) == 0 && !S_ISREG(status.st_mode)) {
+	} else if (!*writer->path ||
+		   (stat(writer->path, &status) == 0 && !S_ISREG(status.st_mode))) {
 		writer->fd = open(writer->path, O_WRONLY | O_CLOEXEC);
-	} else if (*writer->path && access(dirname(copy), W_OK | X_OK) == 0) {
-		return NULL;
+	} else {
+		return destination_claim(&writer->destination, writer->path, &writer->fd);
 	}
 	writer->is_pipe = true;
 	if (writer->fd < 0)
@@ -75,16 +75,6 @@ struct error *writer_open(const char *path, int zstd_level, struct writer **resu
 	}
 	*result = TAKE(writer);
 	return NULL;
-}
-
-static struct error *create_file(struct writer *writer)
-{
-	AUTO_FREE char *old_path = xasprintf("%s.old", writer->path);
-
-	if (rename(writer->path, old_path) != 0 && errno != ENOENT)
-		return error_system(errno, "cannot keep the last recording as %s", old_path);
-	writer->fd = open(writer->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return writer->fd < 0 ? error_system(errno, "cannot create %s", writer->path) : NULL;
 }
 
 static void put_section(struct field_writer out, uint64_t offset, uint64_t size)
@@ -123,7 +113,6 @@ static struct error *start_file(struct writer *writer)
 {
 	AUTO_BUFFER start = { 0 };
 
-	TRY(create_file(writer));
 	writer->data_offset = FILE_HEADER_SIZE + writer->ids.size + writer->attributes.size;
 	put_file_header(writer, &start);
 	buffer_append(&start, writer->ids.data, writer->ids.size);
@@ -161,13 +150,19 @@ static struct error *flush_pending(struct writer *writer)
 
 	if (!pending->size)
 		return NULL;
-	if (writer->fd < 0)
+	if (!writer->is_pipe && !writer->data_offset)
 		TRY(start_file(writer));
 	struct error *error = fd_write_all(writer->fd, writer->path, pending->data, pending->size);
 
 	writer->data_size += error ? whole_records_written(writer) : pending->size;
 	buffer_truncate(pending, 0);
-	return writer->is_pipe ? error : error_first(error, rewrite_file_header(writer));
+	if (writer->is_pipe)
+		return error;
+	error = error_first(error, rewrite_file_header(writer));
+	if (writer->destination.interim_path && writer->data_size)
+		error = error_first(error,
+				    destination_take_path(&writer->destination, writer->path));
+	return error;
 }
 
 /* A reader can resume after damage only where a zstd frame starts, so frames are kept short. */
@@ -239,7 +234,7 @@ static bool keep_attribute(struct writer *writer, struct cursor body)
 	struct bytes attribute = cursor_bytes(&body, cursor_u32(&peek));
 	uint64_t stride = attribute.size + SECTION_SIZE;
 
-	if (body.failed || writer->fd >= 0 ||
+	if (body.failed || writer->data_offset ||
 	    (writer->attribute_stride && writer->attribute_stride != stride))
 		return false;
 	writer->attribute_stride = stride;
@@ -341,7 +336,7 @@ static struct error *write_features(struct writer *writer)
 
 struct error *writer_finish(struct writer *writer)
 {
-	if (writer->fd < 0)
+	if (writer->destination.interim_path)
 		return error_new("nothing was recorded for %s", writer->path);
 	if (!writer->is_pipe)
 		TRY(write_features(writer));
@@ -352,13 +347,14 @@ struct error *writer_finish(struct writer *writer)
 
 uint64_t writer_size(const struct writer *writer)
 {
-	return writer->data_offset + writer->data_size;
+	return writer->destination.interim_path ? 0 : writer->data_offset + writer->data_size;
 }
 
 void writer_destroy(struct writer *writer)
 {
 	if (!writer)
 		return;
+	destination_release(&writer->destination);
 	cleanup_close(&writer->fd);
 	ZSTD_freeCCtx(writer->zstd);
 	buffer_release(&writer->uncompressed);
