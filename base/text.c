@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <wchar.h>
 
 const char *text_after(const char *text, const char *prefix)
@@ -116,6 +117,25 @@ size_t text_append_printable(struct buffer *buffer, const char *text)
 void text_append_utf8(struct buffer *buffer, const char *text)
 {
 	append_escaped(buffer, text, true);
+}
+
+void text_write_json(void *stream, const char *json, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		mbstate_t state = { 0 };
+		wchar_t character = 0;
+		size_t length = (unsigned char)json[i] < 0x7f
+					? 1
+					: mbrtowc(&character, json + i, size - i, &state);
+
+		if ((character >= 0x7f && character <= 0x9f) || is_direction_override(character)) {
+			fprintf(stream, "\\u%04x", (unsigned int)character);
+			i += length - 1;
+		} else {
+			/* yajl gives a comma or a number at a time, so fwrite would cost more. */
+			putc_unlocked(json[i], stream);
+		}
+	}
 }
 
 void text_append_shell_word(struct buffer *buffer, const char *word)

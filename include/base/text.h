@@ -30,6 +30,12 @@ size_t text_append_printable(struct buffer *buffer, const char *text);
 /* The same, but control characters stay, for formats that have escapes of their own. */
 void text_append_utf8(struct buffer *buffer, const char *text);
 
+/*
+ * Writes a piece of JSON that holds only whole characters, as yajl's print callback. JSON allows
+ * some characters that a terminal acts on, and these are escaped too.
+ */
+void text_write_json(void *stream, const char *json, size_t size);
+
 /* Appends `word` so that a POSIX shell reads it as one literal word. */
 void text_append_shell_word(struct buffer *buffer, const char *word);
 

@@ -5,12 +5,14 @@
 #include "base/hash_map.h"
 #include "base/text.h"
 #include "firefox_tables.h"
+#include "report/query/measure.h"
 
 /* The viewer upgrades older versions as it loads them. */
 enum {
 	PROCESSED_VERSION = 66,
 	GECKO_VERSION = 34,
 	RESOURCE_LIBRARY = 1,
+	MILLION = 1000000,
 };
 
 #define MARKER_TYPE "perfrig"
@@ -22,15 +24,9 @@ struct exporter {
 	struct firefox_tables tables;
 	uint64_t origin_ns; /* time 0 in the viewer */
 	bool weighs_time;   /* Samples are waits of different lengths. */
+	double mean_period; /* 0 if all periods are equal */
 	struct hash_map process_names, tid_uses;
 };
-
-/* yajl gives a comma or a number at a time, and a call of fwrite for each would show. */
-static void write_bytes(void *stream, const char *text, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		putc_unlocked(text[i], stream);
-}
 
 static void write_text(struct exporter *out, const char *text)
 {
@@ -57,14 +53,26 @@ static void write_number(struct exporter *out, int64_t number)
 	yajl_gen_number(out->json, start, end - start);
 }
 
-static void write_ms(struct exporter *out, uint64_t ns)
+static void write_millionths(struct exporter *out, uint64_t millionths)
 {
 	char text[24], *end = text + sizeof(text);
-	char *start = put_digits(end, ns % NS_PER_MS, 6);
+	char *start = put_digits(end, millionths % MILLION, 6);
 
 	*--start = '.';
-	start = put_digits(start, ns / NS_PER_MS, 1);
+	start = put_digits(start, millionths / MILLION, 1);
 	yajl_gen_number(out->json, start, end - start);
+}
+
+static void write_ms(struct exporter *out, uint64_t ns)
+{
+	write_millionths(out, ns);
+}
+
+/* The viewer has no unit for events, so a period is given in average samples. */
+static void write_weight(struct exporter *out, uint64_t period)
+{
+	write_millionths(out,
+			 (uint64_t)MIN((double)period / out->mean_period * MILLION + 0.5, 0x1p63));
 }
 
 static void write_time(struct exporter *out, uint64_t time_ns)
@@ -268,6 +276,8 @@ static void write_samples(struct exporter *out, const struct firefox_track *trac
 	FIELD(out, "weightType", text, out->weighs_time ? "tracing-ms" : "samples");
 	if (out->weighs_time)
 		COLUMN(out, "weight", &track->samples, ms, row->period);
+	else if (out->mean_period > 0)
+		COLUMN(out, "weight", &track->samples, weight, row->period);
 	else
 		FIELD(out, "weight", literal, "null");
 	close_table(out, track->samples.count, NULL);
@@ -358,11 +368,12 @@ void firefox_export(FILE *stream, const struct profile *profile, struct names *n
 		.profile = profile,
 		.tables = firefox_tables_build(profile, names, selection, filter),
 		.origin_ns = origin_of(&profile->timeline),
+		.mean_period = measure_uneven_period(profile, selection),
 		.weighs_time =
 			profile->cpu_state >= CPU_STATE_OFF || (source && source->is_off_cpu),
 	};
 
-	yajl_gen_config(out.json, yajl_gen_print_callback, write_bytes, stream);
+	yajl_gen_config(out.json, yajl_gen_print_callback, text_write_json, stream);
 	yajl_gen_map_open(out.json);
 	write_meta(&out, source);
 	write_libraries(&out);

@@ -37,6 +37,25 @@ struct measure measure_of_selection(const struct profile *profile,
 					    : (struct measure){ MEASURE_EVENTS, "events" };
 }
 
+double measure_uneven_period(const struct profile *profile, const struct selection *selection)
+{
+	if (!selection->samples.count)
+		return 0;
+	const struct sample *first = &profile->samples.items[selection->samples.items[0]];
+	uint64_t period = first->weight.period / MAX(first->weight.samples, 1);
+	struct weight all = { 0 };
+	bool is_even = true;
+
+	/* Samples that were not selected count too, so that no filter changes an export's unit. */
+	vector_for_each (sample, &profile->samples) {
+		if (sample->source != first->source)
+			continue;
+		is_even &= sample->weight.period == sample->weight.samples * period;
+		weight_add(&all, sample->weight);
+	}
+	return is_even ? 0 : (double)all.period / (double)all.samples;
+}
+
 struct amount_text measure_format(enum measure_kind kind, double amount)
 {
 	static const char *const time_units[] = { " ns", " us", " ms", " s", NULL };

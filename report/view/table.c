@@ -30,11 +30,6 @@ struct table {
 	struct arena text_storage;
 };
 
-static void write_json(void *stream, const char *text, size_t size)
-{
-	fwrite(text, 1, size, stream);
-}
-
 struct table *table_create(FILE *stream, enum table_format format)
 {
 	struct table *table = xcalloc(1, sizeof(*table));
@@ -43,7 +38,7 @@ struct table *table_create(FILE *stream, enum table_format format)
 	table->format = format;
 	if (format == TABLE_JSON) {
 		table->json = yajl_gen_alloc(NULL);
-		yajl_gen_config(table->json, yajl_gen_print_callback, write_json, stream);
+		yajl_gen_config(table->json, yajl_gen_print_callback, text_write_json, stream);
 	}
 	return table;
 }

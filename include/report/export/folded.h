@@ -1,4 +1,7 @@
-/* Folded stacks, the input of flame graph tools: `comm;outermost;…;leaf SAMPLES`. */
+/*
+ * Folded stacks, the input of flame graph tools: `comm;outermost;…;leaf COUNT`. The count is of
+ * samples, or is the sum of their periods where those are uneven.
+ */
 #pragma once
 
 #include <stdio.h>

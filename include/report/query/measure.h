@@ -21,6 +21,12 @@ struct measure measure_of_source(const struct profile *profile, uint32_t number)
 struct measure measure_of_selection(const struct profile *profile,
 				    const struct selection *selection);
 
+/*
+ * The mean period of the event that a selection holds, if its samples' periods differ, as with
+ * `cycles` and waits. Counting such samples gives other shares than a table's. Otherwise it is 0.
+ */
+double measure_uneven_period(const struct profile *profile, const struct selection *selection);
+
 struct amount_text {
 	char text[40];
 };

@@ -3,7 +3,7 @@
  * BOOT_SECOND is the wall clock at boot. Each line of the script is "MS PID VERB [TEXT]":
  *   comm NAME, in, out, mark NAME, begin NAME, end NAME, span
  *   jit NAME, kernel NAME: name the process's one JIT function, and the kernel's one function
- *   user, system: a sample in the JIT function, or in the kernel's called from it
+ *   user [PERIOD], system [PERIOD]: a sample in the JIT function, or in the kernel's called from it
  */
 #include <stdio.h>
 
@@ -43,17 +43,18 @@ static void put_kernel(struct event event, const char *name)
 	put_mapping(event, KERNEL_START, "[kernel.kallsyms]_text");
 }
 
-static void put_sample(struct event event, bool is_kernel)
+static void put_sample(struct event event, bool is_kernel, const char *period)
 {
 	static const uint64_t chain[] = { PERF_CONTEXT_KERNEL, KERNEL_START + 16, PERF_CONTEXT_USER,
 					  CODE_START + 16 };
 	size_t first = is_kernel ? 0 : 2;
 
 	event.mode = is_kernel ? CPU_MODE_KERNEL : CPU_MODE_USER;
-	event.sample = (struct sample_event){ .runtime_addr = chain[first + 1],
-					      .period = NS_PER_MS,
-					      .chain_length = ARRAY_SIZE(chain) - first,
-					      .chain = chain + first };
+	event.sample =
+		(struct sample_event){ .runtime_addr = chain[first + 1],
+				       .period = *period ? strtoull(period, NULL, 10) : NS_PER_MS,
+				       .chain_length = ARRAY_SIZE(chain) - first,
+				       .chain = chain + first };
 	event_writer_put(&writer, &info, &event);
 }
 
@@ -91,7 +92,7 @@ static void put_line(char *line)
 	else if (strcmp(verb, "kernel") == 0)
 		put_kernel(event, text);
 	else if (strcmp(verb, "user") == 0 || strcmp(verb, "system") == 0)
-		put_sample(event, *verb == 's');
+		put_sample(event, *verb == 's', text);
 	else
 		put_plain(event, verb, text);
 }

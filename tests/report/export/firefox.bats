@@ -80,6 +80,13 @@ folded_functions() {
 		"$(perfrig markers --format tsv | tsv_columns name time_ns duration_ns)"
 }
 
+@test "the loader weighs samples by their periods" {
+	printf '1000 10 %s\n' 'jit draw' 'kernel copy_page' 'user 200' 'user 200' 'user 600' 'system 3000' |
+		"$PERFRIG_BUILD/tests/report/export/compose" boot 1700000000 >perf.data
+	load_export
+	assert_equal "$(loaded_functions t-0)" $'copy_page\t3\t3\ndraw\t1\t4'
+}
+
 @test "the loader finds a real program's inlined functions, and no stack bytes are exported" {
 	need_local_recording
 	cat >inlined.c <<-'END'
