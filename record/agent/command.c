@@ -16,12 +16,34 @@ enum {
 	STATUS_NOT_RUN = 127
 };
 
-static void prepend_to(const char *variable, const char *directory, const char *otherwise)
+/* Neither list of directories has a way to quote its separators. */
+#define PROGRAM_SEPARATORS ":"
+#define LIBRARY_SEPARATORS ":;"
+
+static void prepend_to(const char *variable, const char *separators, const char *directory,
+		       const char *otherwise)
 {
 	const char *old = getenv(variable) ?: otherwise;
 	AUTO_FREE char *value = xasprintf("%s%s%s", directory, *old ? ":" : "", old);
 
-	setenv(variable, value, true);
+	if (!strpbrk(directory, separators))
+		setenv(variable, value, true);
+}
+
+static void execute(const struct request *request)
+{
+	const char *name = request->command[0];
+
+	if (request->deploy_dir && strpbrk(request->deploy_dir, PROGRAM_SEPARATORS) &&
+	    !strchr(name, '/')) {
+		AUTO_FREE char *deployed = xasprintf("%s/%s", request->deploy_dir, name);
+
+		if (access(deployed, F_OK) == 0) {
+			execvp(deployed, request->command);
+			return;
+		}
+	}
+	execvp(name, request->command);
 }
 
 static _Noreturn void become_command(const struct request *request, const int *streams, int gate)
@@ -40,12 +62,13 @@ static _Noreturn void become_command(const struct request *request, const int *s
 		close(streams[fd]);
 	}
 	if (request->deploy_dir) {
-		prepend_to("PATH", request->deploy_dir, "/usr/bin:/bin:/system/bin");
-		prepend_to("LD_LIBRARY_PATH", request->deploy_dir, "");
+		prepend_to("PATH", PROGRAM_SEPARATORS, request->deploy_dir,
+			   "/usr/bin:/bin:/system/bin");
+		prepend_to("LD_LIBRARY_PATH", LIBRARY_SEPARATORS, request->deploy_dir, "");
 		setenv("PERFRIG_DEPLOY_DIR", request->deploy_dir, true);
 	}
 	if (read(gate, &go, 1) == 1) {
-		execvp(request->command[0], request->command);
+		execute(request);
 		int errnum = errno;
 
 		send(gate, &errnum, sizeof(errnum), MSG_NOSIGNAL);
@@ -102,9 +125,18 @@ struct error *command_prepare(struct command *command, const struct request *req
 {
 	int streams[STREAM_COUNT] = { -1, -1, -1 }, gate = -1, agent = -1;
 
-	*command = (struct command){
-		.name = request->command[0], .keeper = -1, .gate = -1, .outputs = { -1, -1 }
-	};
+	*command = (struct command){ .name = request->command[0],
+				     .waits_for_daemons =
+					     request_duration_ns(request) && !request->no_inherit,
+				     .keeper = -1,
+				     .gate = -1,
+				     .outputs = { -1, -1 } };
+	if (request->deploy_dir && strpbrk(request->deploy_dir, LIBRARY_SEPARATORS))
+		link_warning(
+			"the deploy directory %s has a '%c', which a search path cannot hold, so the "
+			"command will not find the libraries there.\n"
+			"Choose another with --deploy-dir or PERF_DEPLOY_DIR.",
+			request->deploy_dir, *strpbrk(request->deploy_dir, LIBRARY_SEPARATORS));
 	if (!open_streams(command, request, streams) || !open_pair(&command->gate, &gate) ||
 	    !open_pair(&command->keeper, &agent) || (command->keeper_pid = fork()) < 0)
 		return error_system(errno, "cannot start %s", command->name);
@@ -166,27 +198,41 @@ static bool pass_output(struct command *command)
 	return has_passed;
 }
 
-/* Returns whether a status came. */
-static bool hear_from_keeper(struct command *command, uint32_t *status)
+static void take_ending(struct command *command, struct command_ending ending)
 {
-	ssize_t got = recv(command->keeper, status, sizeof(*status), MSG_DONTWAIT);
+	bool has_daemon = ending.has_survivors && !ending.status;
 
-	if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
-		close(take_fd(&command->keeper));
-	command->has_ended |= got > 0 || command->keeper < 0;
-	return got == sizeof(*status);
+	link_send_number(FRAME_COMMAND_ENDED, ending.status);
+	command->has_ended |= !has_daemon || !command->waits_for_daemons;
+	if (has_daemon && !command->has_ended)
+		link_note(
+			"%s has ended, but what it started is still running, so the recording goes on",
+			command->name);
+	else if (has_daemon && !command->waits_for_daemons)
+		link_warning(
+			"%s left processes running in the background, and they are now stopped.\n"
+			"A daemon is recorded with --duration, and without --no-inherit.",
+			command->name);
 }
 
 void command_service(struct command *command)
 {
-	uint32_t status;
+	struct command_ending ending;
 
 	if (command->keeper_pid <= 0)
 		return;
 	if (link_has_room(0))
 		pass_output(command);
-	if (command->keeper >= 0 && hear_from_keeper(command, &status))
-		link_send_number(FRAME_COMMAND_ENDED, status);
+	if (command->keeper < 0)
+		return;
+	ssize_t got = recv(command->keeper, &ending, sizeof(ending), MSG_DONTWAIT);
+
+	if (got == sizeof(ending)) {
+		take_ending(command, ending);
+	} else if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR)) {
+		close(take_fd(&command->keeper));
+		command->has_ended = true;
+	}
 }
 
 void command_finish(struct command *command)
@@ -199,6 +245,7 @@ void command_finish(struct command *command)
 
 	if (command->keeper_pid <= 0)
 		return;
+	command->has_ended = true;
 	cleanup_close(&command->gate);
 	shutdown(command->keeper, SHUT_WR);
 	while (command->keeper >= 0) {

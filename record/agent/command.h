@@ -13,10 +13,11 @@
 struct command {
 	const char *name;
 	pid_t keeper_pid, pid;
-	int keeper;	/* brings the pid and then the exit status */
-	int gate;	/* a byte lets it run; why exec failed comes back */
-	int outputs[2]; /* -1 where the command has the host's own streams */
-	bool has_ended;
+	int keeper;		/* brings the pid and then how it ended */
+	int gate;		/* a byte lets it run; why exec failed comes back */
+	int outputs[2];		/* -1 where the command has the host's own streams */
+	bool waits_for_daemons; /* Only with a time limit, since a daemon may never end. */
+	bool has_ended;		/* with all that is waited for */
 };
 
 /* Makes the process, which waits. Call it before opening anything that it should not inherit. */

@@ -31,11 +31,31 @@ static void interrupt_wait(int number UNUSED)
 {
 }
 
-static void wait_for_agent(pid_t pid, int agent)
+/* Waits for the children that have ended, and tells the agent if the command is one. */
+static bool has_children(pid_t command, int agent)
+{
+	struct command_ending ending = { 0 };
+	bool has_command_ended = false;
+	pid_t ended;
+	int status;
+
+	while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (ended != command)
+			continue;
+		has_command_ended = true;
+		ending.status = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
+						    : WEXITSTATUS(status);
+	}
+	ending.has_survivors = ended == 0;
+	if (has_command_ended)
+		send(agent, &ending, sizeof(ending), MSG_NOSIGNAL);
+	return ended == 0;
+}
+
+static void wait_for_agent_or_children(pid_t pid, int agent)
 {
 	struct pollfd polled = { .fd = agent, .events = POLLIN };
 	sigset_t blocked, while_waiting;
-	int status;
 
 	sigfillset(&blocked);
 	sigdelset(&blocked, SIGTSTP);
@@ -43,24 +63,9 @@ static void wait_for_agent(pid_t pid, int agent)
 	while_waiting = blocked;
 	sigdelset(&while_waiting, SIGCHLD);
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = interrupt_wait }, NULL);
-	do {
-		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-			uint32_t code = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
-							    : WEXITSTATUS(status);
-
-			if (ended == pid)
-				send(agent, &code, sizeof(code), MSG_NOSIGNAL);
-		}
-	} while (ppoll(&polled, 1, NULL, &while_waiting) < 0 && errno == EINTR);
-}
-
-static bool has_children(void)
-{
-	pid_t ended;
-
-	while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+	while (has_children(pid, agent) && ppoll(&polled, 1, NULL, &while_waiting) < 0 &&
+	       errno == EINTR)
 		;
-	return ended == 0;
 }
 
 /* A child that has not been waited for keeps its pid, so no stranger can be hit. */
@@ -86,9 +91,11 @@ void keeper_run(pid_t pid, int agent)
 	AUTO_FREE id_list asked = { 0 };
 
 	send(agent, &pid, sizeof(pid), MSG_NOSIGNAL);
-	wait_for_agent(pid, agent);
+	wait_for_agent_or_children(pid, agent);
+	/* How the command takes our own signals is no news. */
 	for (uint64_t start_ns = monotonic_ns(), waited_ns = 0;
-	     has_children() && waited_ns < GIVE_UP_NS; waited_ns = monotonic_ns() - start_ns) {
+	     has_children(0, agent) && waited_ns < GIVE_UP_NS;
+	     waited_ns = monotonic_ns() - start_ns) {
 		signal_children(&asked, waited_ns > GRACE_NS);
 		poll(NULL, 0, PAUSE_MS);
 	}

@@ -1,7 +1,14 @@
 /* The process between the agent and its command. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
+
+/* What the agent hears when the command ends. The keeper ends once all that it started have too. */
+struct command_ending {
+	uint32_t status;
+	uint32_t has_survivors; /* as when it became a daemon */
+};
 
 /* Makes this process the parent of whatever its descendants leave behind. */
 void keeper_adopt_orphans(void);

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# Commands that are hard to follow or to find.
+# shellcheck disable=SC2016 # the scripts expand their own variables
+load ../../support/common
+load ../../support/boards
+load recording
+
+setup_file() { prepare_file; }
+setup() { prepare_test; }
+
+@test "with --duration, a daemon is recorded until it ends or the time is up" {
+	run -0 perfrig record --duration 600 -- setsid --fork ./burner 200
+	assert_contains "$output" "setsid has ended, but what it started is still running"
+	assert_between "$(samples symbol burn)" 100 1e9
+	perfrig record --duration 0.5 -- sh -c './burner & echo $! >pid'
+	assert_between "$(perfrig threads --comms burner --format tsv | tsv_sum wall_ns)" 1e8 1e11
+	is_gone "$(<pid)"
+}
+
+@test "a daemon that is not waited for is stopped with a warning, and a failure is not waited for" {
+	run -0 perfrig record -q -- sh -c './burner & echo $! >pid'
+	assert_contains "$output" "sh left processes running in the background"
+	assert_contains "$output" --duration
+	is_gone "$(<pid)"
+	run -0 perfrig record --duration 600 -- sh -c './burner & exit 4'
+	assert_contains "$output" "ended with status 4"
+	run -0 perfrig record --duration 600 -- sh -c './burner 10 & wait'
+	refute_contains "$output" running
+}
+
+@test "a deploy directory that no search path can hold is named, and its programs run" {
+	for directory in a:b 'a;b'; do
+		perfrig deploy --deploy-dir "$PWD/$directory" burner
+		run -0 perfrig record --deploy-dir "$PWD/$directory" -- burner 50
+		assert_contains "$output" "has a '${directory:1:1}', which a search path cannot hold"
+		assert_between "$(samples symbol burn)" 10 1e9
+	done
+	run -0 --separate-stderr perfrig record --deploy-dir "$PWD/a:b" -- printenv PATH
+	assert_equal "$output" "$PATH"
+}
