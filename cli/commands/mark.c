@@ -16,6 +16,7 @@ static struct error *run_mark(const struct command *command, int argc, char **ar
 				    command->example);
 	options.request.marker = text.words[0];
 	TRY(device_open(&device_options, &device));
+	TRY(device_follow_recorded_app(device));
 	TRY(session_start(device, &options, (struct session_sink){ 0 }, &session));
 	return session_run(session);
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "agent_file.h"
+#include "android_app.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/string_table.h"
@@ -20,6 +21,7 @@ struct device {
 	char *sudo;	  /* the wrapper that gives privilege, or NULL */
 	char *run_as;	  /* the wrapper that becomes the app, or NULL */
 	char *agent_path; /* on the device, once it is ready to run */
+	char *recorded_app;
 	struct string_table deployed_names;
 };
 
@@ -70,6 +72,7 @@ void device_destroy(struct device *device)
 	free(device->deploy_dir);
 	free(device->sudo);
 	free(device->run_as);
+	free(device->recorded_app);
 	free(device->agent_path);
 	string_table_release(&device->deployed_names);
 	free(device);
@@ -105,36 +108,34 @@ const char *device_agent_path(const struct device *device)
 	return device->agent_path;
 }
 
-/* The wrapper for an app that an unrooted adb shell may not profile itself, or NULL. */
-static char *run_as_wrapper(const struct device *device)
+/* An adb shell without root may neither profile an app nor reach an agent that runs as one. */
+static bool is_kept_from_apps(const struct device *device)
 {
-	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				      "0123456789_.";
-	const char *app = device->options.app;
+	return device->transport.kind == TRANSPORT_ADB && !device->probe.is_root && !device->sudo;
+}
 
-	if (device->transport.kind != TRANSPORT_ADB || device->probe.is_root || device->sudo ||
-	    !app)
+struct error *device_follow_recorded_app(struct device *device)
+{
+	if (!is_kept_from_apps(device))
 		return NULL;
-	/* An app's further processes are called PACKAGE:NAME. */
-	size_t length = strspn(app, letters);
-	if ((app[length] && app[length] != ':') || !memchr(app, '.', length))
-		return NULL;
-	return xasprintf("run-as %.*s", (int)length, app);
+	TRY(android_app_find_recorded(&device->transport, &device->recorded_app));
+	device->options.app = device->recorded_app;
+	return NULL;
 }
 
 /* Leaves `agent_path` NULL if the app is not one that run-as accepts. */
 static struct error *install_in_app(struct device *device, const char *host_path)
 {
-	AUTO_FREE char *wrapper = run_as_wrapper(device);
+	AUTO_FREE char *wrapper = NULL;
 	CLEANUP(probe_release) struct probe app = { 0 };
 
+	if (device->options.app && is_kept_from_apps(device))
+		TRY(android_app_wrapper(&device->transport, device->options.app, &wrapper));
 	if (!wrapper)
 		return NULL;
 	struct error *error = probe_run(&device->transport, wrapper, PROBE_CURRENT_DIR, &app);
 	if (error && error->errnum == EPERM) {
-		error = error_context(error, "cannot profile as the app %s", device->options.app);
-		log_error_as_warning(error_advise(error, "Without root, an app must be built with "
-							 "android:debuggable=\"true\"."));
+		log_error_as_warning(android_app_explain_refusal(error, device->options.app));
 		return NULL;
 	}
 	TRY(error);

@@ -45,6 +45,11 @@ struct error *privilege_check(const struct transport *transport, const char *wra
 	if (transport->kind == TRANSPORT_LOCAL)
 		return error_advise(error, "Check --sudo or PERF_SUDO. A password can only be "
 					   "typed when perfrig runs on a terminal.");
-	return error_advise(error, "--sudo or PERF_SUDO must work there without a password: "
-				   "sudo with NOPASSWD, 'su 0' or 'su -c'. Or log in as root.");
+	if (transport->kind == TRANSPORT_ADB)
+		return error_advise(
+			error,
+			"On Android, --sudo or PERF_SUDO is 'su 0' for a userdebug build, and "
+			"'su -c' for a rooted one. Other builds have no su.");
+	return error_advise(error, "--sudo or PERF_SUDO must work there without a password, as "
+				   "sudo does with NOPASSWD. Or log in as root.");
 }

@@ -7,6 +7,7 @@
 
 #include "base/hash_index.h"
 #include "base/text.h"
+#include "shell_input.h"
 
 enum {
 	SILENCE_LIMIT_MS = 120 * 1000, /* leaves time to type ssh's password */
@@ -16,7 +17,10 @@ enum {
 };
 #define MAX_SINK_SIZE (UINT64_C(8) << 30)
 
-/* The script's output lies between the lines "MARK" and "MARK STATUS". */
+/*
+ * The script's output lies between the lines "MARK" and "MARK STATUS". A pty echoes any input, so
+ * there one more "MARK" asks for the input, and the output is held back until that has been read.
+ */
 struct exchange {
 	const struct script *script;
 	struct script_result *result;
@@ -25,7 +29,7 @@ struct exchange {
 	struct buffer pending;
 	size_t added_returns; /* how many CRs the ptys on the way put before each LF */
 	uint64_t delivered;
-	bool begun, ended;
+	bool awaits_echo, takes_input, begun, ended;
 };
 
 char *script_command_line(const char *wrapper, const char *const *words)
@@ -58,13 +62,22 @@ char *script_command_line(const char *wrapper, const char *const *words)
 	return buffer_take(&line);
 }
 
-static char *marked_line(const struct script *script, const char *mark)
+/* Where there is an stty, it spares the link the echo. */
+#define RUN_BEHIND_ECHO                                                                            \
+	"stty icanon iexten ixon -echo 2>/dev/null; echo $m; "                                     \
+	"o=$(cat | { (%s) 2>&1; s=$?; cat >/dev/null; exit $s; }); s=$?; "                         \
+	"echo $m; echo \"$o\"; echo $m $s"
+#define RUN_PLAINLY "echo $m; (%s) 2>&1; echo $m $?"
+
+static char *marked_line(const struct exchange *exchange)
 {
+	const struct script *script = exchange->script;
+	AUTO_FREE char *run =
+		xasprintf(exchange->awaits_echo ? RUN_BEHIND_ECHO : RUN_PLAINLY, script->text);
 	/* The mark is put together on the device, so that an echo of the command cannot pass for
 	 * it. */
-	AUTO_FREE char *text = xasprintf(
-		"m=%.8s; m=${m}%s; %secho $m; (%s) 2>&1; echo $m $?", mark, mark + 8,
-		script->input.size ? "[ -t 0 ] && stty raw -echo -iexten; " : "", script->text);
+	AUTO_FREE char *text =
+		xasprintf("m=%.8s; m=${m}%s; %s", exchange->mark, exchange->mark + 8, run);
 	AUTO_FREE string_list words = { 0 };
 
 	vector_push(&words, "sh");
@@ -124,6 +137,8 @@ static void scan(struct exchange *exchange)
 		if (!mark) {
 			if (exchange->begun)
 				deliver_certain(exchange);
+			else if (exchange->takes_input && pending->size > MARK_SIZE)
+				buffer_drop_front(pending, pending->size - MARK_SIZE);
 			return;
 		}
 		size_t before = mark - pending->data;
@@ -136,7 +151,8 @@ static void scan(struct exchange *exchange)
 			deliver(exchange, before);
 		} else {
 			exchange->added_returns = strspn(mark + MARK_SIZE, "\r");
-			exchange->begun = true;
+			exchange->begun = exchange->takes_input || !exchange->awaits_echo;
+			exchange->takes_input = true;
 			buffer_drop_front(pending, feed + 1 - pending->data);
 		}
 	}
@@ -160,9 +176,11 @@ static struct error *converse(struct exchange *exchange, struct child *child)
 
 	fcntl(child->input, F_SETFL, O_NONBLOCK);
 	while (child->output >= 0 || (child->errors >= 0 && !exchange->ended)) {
-		if (child->input >= 0 && (!exchange->unsent.size || exchange->ended))
+		if (child->input >= 0 &&
+		    (exchange->ended || (!exchange->unsent.size && !exchange->awaits_echo)))
 			child_close_input(child);
-		struct pollfd polled[] = { { exchange->begun ? child->input : -1, POLLOUT, 0 },
+		bool can_send = exchange->takes_input && exchange->unsent.size;
+		struct pollfd polled[] = { { can_send ? child->input : -1, POLLOUT, 0 },
 					   { child->output, POLLIN, 0 },
 					   { child->errors, POLLIN, 0 } };
 		bool is_closing = child->output < 0 || exchange->ended;
@@ -195,7 +213,7 @@ static struct error *unfinished(const struct transport *transport, struct exchan
 {
 	const char *said = last_line_of(&exchange->result->noise);
 
-	if (exchange->begun)
+	if (exchange->takes_input)
 		return error_advise(error_new("lost the connection to %s%s%s", transport->name,
 					      *said ? ": " : "", said),
 				    "Check that the device is still on, and try again.");
@@ -213,11 +231,17 @@ struct error *script_run(const struct transport *transport, const struct script 
 			 struct script_result *result)
 {
 	struct exchange exchange = { .script = script, .result = result, .unsent = script->input };
+	AUTO_BUFFER typed = { 0 };
 	AUTO_CHILD child = { 0 };
 
+	exchange.awaits_echo = transport->has_pty && script->input.size;
+	if (exchange.awaits_echo) {
+		shell_input_for_pty(&typed, script->input);
+		exchange.unsent = buffer_bytes(&typed);
+	}
 	*result = (struct script_result){ 0 };
 	snprintf(exchange.mark, sizeof(exchange.mark), "perfrig-%016" PRIx64, hash_pair(1, 2));
-	AUTO_FREE char *marked = marked_line(script, exchange.mark);
+	AUTO_FREE char *marked = marked_line(&exchange);
 	/* Locally no login sets PATH, and the caller's may be meant for the profiled command alone.
 	 */
 	AUTO_FREE char *line = xasprintf(

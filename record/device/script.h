@@ -12,9 +12,8 @@ struct script {
 	const char *text;	      /* one line, since some login shells take no more */
 	const char *const *arguments; /* $1 and on, NULL-terminated; may be NULL */
 	const char *wrapper;	      /* what runs it as another user, such as "su 0"; or NULL */
-	/* Sent once the script has begun, with any pty made raw. No end of input need follow it. */
-	struct bytes input;
-	FILE *sink; /* takes the output, where it may be large; or NULL */
+	struct bytes input;	      /* arrives exactly, and then ends; or is empty */
+	FILE *sink;		      /* takes the output, where it may be large; or NULL */
 };
 
 struct script_result {

@@ -12,12 +12,9 @@ enum {
 	STATUS_CHECK_FAILED,
 };
 
-/* No end of input crosses a raw pty, so there the bytes are counted. */
-#define RECEIVE "if [ -t 0 ]; then head -c $4; else cat; fi >\"$t\""
-
 struct error *transfer_push(const struct transport *transport, const struct upload *upload)
 {
-	/* Devices whose adb shell is always a pty are too old to have stty. */
+	/* adb's own copy is faster than a pty, but cannot write as another user. */
 	bool by_adb = transport->kind == TRANSPORT_ADB && upload->has_pty && !upload->wrapper;
 	AUTO_FREE char *size = xasprintf("%zu", upload->contents.size);
 	AUTO_FREE char *temporary =
@@ -29,7 +26,7 @@ struct error *transfer_push(const struct transport *transport, const struct uplo
 		"[ $(wc -c <\"$t\") = $4 ] || { echo the copy is incomplete; exit 1; }; "
 		"chmod $5 \"$t\" || exit; { %s; } || exit %d; mv -f \"$t\" \"$1/$2\"",
 		by_adb			? "true"
-		: upload->contents.size ? RECEIVE
+		: upload->contents.size ? "cat >\"$t\""
 					: "true >\"$t\"",
 		upload->check ? upload->check : "true", STATUS_CHECK_FAILED);
 	struct script script = {

@@ -3,8 +3,17 @@
 #include <errno.h>
 
 #include "adb_state.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "record/device/board.h"
+#include "shell_input.h"
+
+/* Dropbear before 2015.68 takes 1,024 bytes, and the adbd of Android 6 one packet of 4,096. */
+static const size_t longest_commands[] = {
+	[TRANSPORT_LOCAL] = SIZE_MAX,
+	[TRANSPORT_SSH] = 1024,
+	[TRANSPORT_ADB] = 4000,
+};
 
 static void add_words(struct transport *transport, const char *const *words)
 {
@@ -151,15 +160,27 @@ static const char **command_with(const struct transport *transport, const char *
 	return argv.items;
 }
 
+static void send_long_line(const struct transport *transport, const char *line, int fd)
+{
+	AUTO_BUFFER input = { 0 };
+
+	shell_input_for_line(&input, line, transport->has_pty);
+	/* If the transport has failed, its own words will say why. */
+	error_destroy(fd_write_all(fd, transport->name, input.data, input.size));
+}
+
 struct error *transport_start(const struct transport *transport, const char *line, bool shielded,
 			      struct child *child)
 {
-	const char *more[] = { "shell", line, NULL };
+	bool is_long = strlen(line) > longest_commands[transport->kind];
+	const char *more[] = { "shell", is_long ? SHELL_INPUT_READER : line, NULL };
 	bool is_adb = transport->kind == TRANSPORT_ADB;
 	AUTO_FREE const char **argv = command_with(transport, is_adb ? more : more + 1);
 	struct child_options options = { argv, CHILD_PIPE, CHILD_PIPE, CHILD_PIPE, shielded };
 	struct error *error = child_start(&options, child);
 
+	if (!error && is_long)
+		send_long_line(transport, line, child->input);
 	if (!error || error->errnum != ENOENT || transport->has_pty)
 		return error;
 	error_destroy(error);

@@ -28,7 +28,7 @@ MUST_CHECK struct error *transport_parse(const char *name, struct transport *tra
 MUST_CHECK struct error *transport_prepare(struct transport *transport);
 void transport_release(struct transport *transport);
 
-/* Hands one line to the device's shell. All three streams are pipes. */
+/* Hands one line, of any length, to the device's shell. All three streams are pipes. */
 MUST_CHECK struct error *transport_start(const struct transport *transport, const char *line,
 					 bool shielded, struct child *child);
 

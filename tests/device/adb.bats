@@ -10,6 +10,8 @@ install_android_tools() {
 		#!/bin/sh
 		if [ "$1" != com.example.app ]; then echo "run-as: package not debuggable: $1" >&2; exit 1; fi
 		shift
+		# A second user's app has its own network namespace. Like SELinux, that hides its sockets.
+		[ "$1 $2" != '--user 10' ] || { shift 2; exec sudo -n nsenter -n/run/app-net sudo -n -u u10_app sh -c 'cd && exec "$@"' sh "$@"; }
 		exec sudo -n -u guest sh -c 'cd /home/guest && exec "$@"' sh "$@"
 	EOF
 	copy_to_board "$ARCH" /dev/stdin /system/xbin/su <<-'EOF'
@@ -19,7 +21,12 @@ install_android_tools() {
 		shift
 		exec sudo -n -u "#$user" "$@"
 	EOF
-	board_sh 'mkdir -p /data/local/tmp; chown user:user /data/local/tmp; chmod 771 /data/local/tmp'
+	board_sh 'mkdir -p /data/local/tmp; chown user:user /data/local/tmp; chmod 771 /data/local/tmp
+		echo "u10_app:*:1010001:1010001::/home/u10_app:/bin/sh" >>/etc/passwd; mkdir -m 700 /home/u10_app; chown 1010001 /home/u10_app
+		touch /run/app-net; unshare -n mount --bind /proc/self/ns/net /run/app-net
+		ln /usr/bin/spin /usr/bin/com.example.app; ln /usr/bin/spin /usr/bin/com.example.no'
+	# Android 6 has no stty, and its head has no -c.
+	take_away stty head
 }
 
 setup_file() {
@@ -45,6 +52,14 @@ use_adb_as() {
 		setsid sudo -u $1 /usr/lib/android-sdk/platform-tools/adbd </dev/null >/dev/null 2>&1 &
 		until netstat -ltn | grep -q ':5555 '; do sleep 0.1; done; fi"
 	use_adb "$ARCH"
+}
+
+# As on Android 6.
+force_adb_pty() {
+	mkdir pty
+	printf '#!/bin/bash\n[[ $3 != shell ]] || set -- "${@:1:3}" -tt "${@:4}"\nexec %q "$@"\n' "$(command -v adb)" >pty/adb
+	chmod +x pty/adb
+	PATH=$PWD/pty:$PATH
 }
 
 @test "no device, an unknown one, several and an offline one each give one message" {
@@ -78,10 +93,7 @@ use_adb_as() {
 
 	board_sh 'rm -r /data/local/tmp/perfrig-0'
 	rm -r symfs
-	mkdir pty
-	printf '#!/bin/bash\n[[ $3 != shell ]] || set -- "${@:1:3}" -tt "${@:4}"\nexec %q "$@"\n' "$(command -v adb)" >pty/adb
-	chmod +x pty/adb
-	PATH=$PWD/pty:$PATH
+	force_adb_pty
 	deploys_exactly
 	records_spin
 	pulls_exactly
@@ -113,7 +125,7 @@ use_adb_as() {
 
 @test "without root, a debuggable app is profiled through run-as, and another is explained" {
 	use_adb_as user
-	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid; ln /usr/bin/spin /usr/bin/com.example.app; ln /usr/bin/spin /usr/bin/com.example.no
+	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
 		for app in app no; do setsid sudo -u guest com.example.$app </dev/null >/dev/null 2>&1 & done
 		until pidof com.example.app && pidof com.example.no; do sleep 0.1; done'
 	run perfrig record --device "$DEVICE" -F 100 --duration 1 --process com.example.no
@@ -122,6 +134,7 @@ use_adb_as() {
 	board_sh 'killall com.example.app com.example.no'
 	assert_equal "$status $refused_status" "0 1"
 	assert_contains "$refused" "package not debuggable"
+	assert_contains "$refused" "adb shell simpleperf record --app com.example.no "
 	assert_between "$(perfrig report --sort comm --format tsv | tsv_sum samples comm com.example.app)" 1 1000
 	board_sh 'ls /home/guest/perfrig-1001/perfrig-agent-*'
 }

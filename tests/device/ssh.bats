@@ -19,14 +19,6 @@ teardown() {
 	end_recorder
 }
 
-# Like a jump host or a wrapper that insists on a terminal.
-force_pty() {
-	mkdir pty
-	printf '#!/bin/sh\n[ "$1" != -T ] || { shift; set -- -tt "$@"; }\nexec %q "$@"\n' "$(command -v ssh)" >pty/ssh
-	chmod +x pty/ssh
-	PATH=$PWD/pty:$PATH
-}
-
 @test "the agent is sent once, sent again when damaged, and replaces older ones" {
 	board_sh 'rm -rf /tmp/perfrig-0; mkdir -m 700 /tmp/perfrig-0; cp /bin/busybox /tmp/perfrig-0/perfrig-agent-old'
 	perfrig doctor --device "$DEVICE"

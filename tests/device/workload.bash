@@ -96,3 +96,27 @@ pulls_exactly() {
 	perfrig symfs create --device "$DEVICE" --symfs symfs -i spin.data "$@"
 	cmp symfs/usr/bin/spin "$BATS_FILE_TMPDIR/spin"
 }
+
+# Like a jump host or a wrapper that insists on a terminal.
+force_pty() {
+	mkdir pty
+	# shellcheck disable=SC2016 # the wrapper expands these
+	printf '#!/bin/sh\n[ "$1" != -T ] || { shift; set -- -tt "$@"; }\nexec %q "$@"\n' "$(command -v ssh)" >pty/ssh
+	chmod +x pty/ssh
+	PATH=$PWD/pty:$PATH
+}
+
+# take_away TOOL...: Debian's busybox sh runs its own applets whatever is on PATH, so they are
+# renamed inside it too. The last letter changes, which keeps their table in order.
+take_away() {
+	local tool busybox=$BATS_FILE_TMPDIR/busybox
+	on_board "$ARCH" cat /bin/busybox >"$busybox"
+	for tool; do
+		LC_ALL=C sed -i -z "s/^$tool\$/${tool%?}z/" "$busybox"
+		board_sh "rm -f /bin/$tool /usr/bin/$tool"
+	done
+	copy_to_board "$ARCH" "$busybox" /bin/busybox
+	for tool; do
+		run -127 board_sh "$tool </dev/null"
+	done
+}

@@ -29,6 +29,12 @@ struct platform device_userland(const struct device *device);
 const char *device_deploy_dir(const struct device *device);
 
 /*
+ * If an Android app is being recorded through run-as, the agent will run as that app too. SELinux
+ * lets no shell connect to it. Call this before the agent is started.
+ */
+MUST_CHECK struct error *device_follow_recorded_app(struct device *device);
+
+/*
  * Starts the agent with these arguments (NULL-terminated, without argv[0]), after sending it if it
  * is missing or stale. All three streams are pipes. A transport may add a banner before the output,
  * mix the errors into it, echo the input, and turn LF into CRLF.
