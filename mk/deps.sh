@@ -15,12 +15,17 @@ node_packages() {
 	command -v npm >/dev/null || echo nodejs npm
 }
 
+# A Rust from rustup serves as well.
+rust_packages() {
+	command -v cargo >/dev/null || echo cargo
+}
+
 needed() {
 	cat "$lists"/build/*.txt
 	for goal; do
 		case $goal in
 		test-fresh) echo mmdebstrap ;;
-		test* | bench* | fuzz*) cat "$lists"/test/*.txt && list board armhf arm64 deb && node_packages ;;
+		test* | bench* | fuzz*) cat "$lists"/test/*.txt && list board armhf arm64 deb && node_packages && rust_packages ;;
 		# What is installed should serve any device, so it gets the ARM agents.
 		install) list armhf arm64 ;;
 		deb) list armhf arm64 deb ;;

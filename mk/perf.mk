@@ -58,10 +58,13 @@ PERF_.project_cc = $(if $(call PERF_.is_set,CC),$(CC),$(if \
 # CFLAGS is read unexpanded, since it usually holds $(PERF_CFLAGS).
 PERF_.target_flags = $(foreach f,$(filter --target=% -m32 -m64,$(value CFLAGS)),$(if \
 	$(findstring $$,$f),,$f))
-PERF_.answer = PERF_.answer.$1.$(call PERF_.without,= : $(PERF_.special),$(subst \
+PERF_.code = $(if $(call PERF_.is_set,PERF_CODE),$(strip $(PERF_CODE)))
+PERF_.check_code = $(if $(filter-out shipped profiling,$(PERF_.code))$(word 2,$(PERF_.code)),$(error \
+	PERF_CODE is '$(PERF_.code)', but must be shipped or profiling))
+PERF_.answer = PERF_.answer.$1.$(PERF_.code).$(call PERF_.without,= : $(PERF_.special),$(subst \
 	$(PERF_.space),+,$(PERF_CC)))
-PERF_.ask = $(if $(filter undefined,$(origin $(PERF_.answer))),$(eval $(PERF_.answer) := \
-	$$(shell $$(call PERF_.script,compiler) $1 $$(PERF_CC))))$($(PERF_.answer))
+PERF_.ask = $(PERF_.check_code)$(if $(filter undefined,$(origin $(PERF_.answer))),$(eval $(PERF_.answer) := \
+	$$(shell PERF_CODE=$(PERF_.code) $$(call PERF_.script,compiler) $1 $$(PERF_CC))))$($(PERF_.answer))
 
 # Checks
 
@@ -85,9 +88,11 @@ PERF_.baseline = $(call PERF_.quote,$(PERF_BASELINE))
 PERF_.symfs = --symfs $(call PERF_.quote,$(PERF_SYMFS))
 PERF_.is_remote = $(filter-out local,$(PERF_DEVICE))
 PERF_.programs = $(call PERF_.pack,$(PERF_PROGRAMS))
-# Unlike $(wildcard), the shell sees files that were built since make started.
-PERF_.built = $(shell for file in $(call PERF_.words,$(PERF_PROGRAMS)); do \
-	test -e "$$file" && printf '%s\n' "$$file"; done | sed 's/ /<space>/g')
+# The files that PERF_PROGRAMS stand for: all, built or elf. Unlike $(wildcard), the shell sees files
+# that were built since make started.
+PERF_.files = $(if $(PERF_.programs),$(shell $(call PERF_.script,real-files) $1 $(call \
+	PERF_.words,$(PERF_PROGRAMS)) | sed 's/ /<space>/g'))
+PERF_.program_options = $(call PERF_.options,--program,$(call PERF_.files,elf))
 
 # The project's compiler builds the agent for a device that no ready-made one suits.
 PERF_.real_perfrig = $$(readlink -f -- "$$(command -v $(call PERF_.quote,$(PERF_PERFRIG)))")
@@ -112,26 +117,37 @@ PERF_.sampling = $(call PERF_.option,-e,$(PERF_EVENT))$(call PERF_.option,-F,$(P
 # The steps
 
 PERF_.makefile := $(firstword $(MAKEFILE_LIST))
-PERF_.make_programs = $(MAKE) --no-print-directory -f $(call PERF_.quote,$(PERF_.makefile)) \
+PERF_.configured_trees = $(call PERF_.script,configured-trees) $(call PERF_.words,$(PERF_PROGRAMS))
+# The top Makefile of an autotools tree has no rules for the files in its subdirectories.
+PERF_.make_programs = $(if $(wildcard config.status),$(MAKE) --no-print-directory && )$(MAKE) \
+	--no-print-directory -f $(call PERF_.quote,$(PERF_.makefile)) \
 	-f $(call PERF_.quote,$(PERF_.self)) $(call PERF_.words,$(PERF_PROGRAMS))
 PERF_.stamp = $(call PERF_.out,build-settings)
 PERF_.print_settings = { printf '%s\n' $(foreach v,PERF_CC CXX CPPFLAGS CFLAGS CXXFLAGS LDFLAGS \
 	LDLIBS PERF_CFLAGS PERF_LDFLAGS PERF_BUILD_COMMAND,$(call PERF_.quote,$v=$($v))); \
-	LC_ALL=C $(PERF_CC) --version 2>&1 || :; }
+	LC_ALL=C $(PERF_CC) --version 2>&1; $(PERF_.configured_trees) | \
+	while read -r tree; do "$$tree/config.status" --config 2>&1; done; :; }
+# -B would have an autotools tree remake its Makefiles, with tools that a release does not need.
+PERF_.force = trees=$$($(PERF_.configured_trees)); if test -z "$$trees"; \
+	then export MAKEFLAGS="B$$MAKEFLAGS"; else printf '%s\n' "$$trees" | while read -r tree; do \
+	$(if $(call PERF_.make_flag,s),,echo "Cleaning $$tree: its objects may have other flags";) \
+	$(MAKE) -s -C "$$tree" clean >/dev/null || exit; done || exit; fi
 # The stamp is absent during a forced build, so that one cut short is forced again.
 PERF_.build = $(if $(PERF_BUILD_COMMAND),,$(PERF_.need_programs))$(if $(call \
 	PERF_.make_flag,n),,+)@mkdir -p $(call PERF_.quote,$(PERF_OUT)) || exit; \
 	$(PERF_.print_settings) | cmp -s - $(PERF_.stamp) || \
-	{ rm -f $(PERF_.stamp); export MAKEFLAGS="B$$MAKEFLAGS"; }; \
+	{ rm -f $(PERF_.stamp); $(PERF_.force); }; \
 	($(call PERF_.show,$(PERF_BUILD_COMMAND))) && $(PERF_.print_settings) >$(PERF_.stamp)
 
-PERF_.deploy = $(PERF_.build_agent)$(call PERF_.script,strip-copies) $(call \
-	PERF_.quote,$(PERF_STRIP)) $(call PERF_.out,stripped) $(call PERF_.words,$(PERF_PROGRAMS)) && \
-	$(call PERF_.run,deploy $(PERF_.device) $(foreach p,$(notdir $(PERF_.programs)),$(call \
-	PERF_.out,stripped/$(call PERF_.unpack,$p))))
+PERF_.deploy_files = $(call PERF_.script,strip-copies) $(call PERF_.quote,$(PERF_STRIP)) $(call \
+	PERF_.out,stripped) $(PERF_.words) && $(call PERF_.run,deploy $(PERF_.device) $(foreach p,$(notdir \
+	$1),$(call PERF_.out,stripped/$(call PERF_.unpack,$p))))
+PERF_.note_arm_code = $(if $(filter profiling,$(PERF_.code)),, && $(call PERF_.script,note-arm-code) $(call \
+	PERF_.quote,$(PERF_CC)) $(call PERF_.words,$(call PERF_.files,elf)))
+PERF_.deploy = $(PERF_.build_agent)$(call PERF_.deploy_files,$(call PERF_.files,all))$(PERF_.note_arm_code)
 
 PERF_.libc_dir = $(if $(PERF_.is_remote),$(call PERF_.ask,libc-dir))
-PERF_.symbol_sources = $(call PERF_.options,--program,$(PERF_.built))$(call \
+PERF_.symbol_sources = $(PERF_.program_options)$(call \
 	PERF_.options,--from,$(PERF_SYMBOL_DIRS))$(call PERF_.option,--from,$(PERF_.libc_dir))$(call \
 	PERF_.option,--vmlinux,$(PERF_VMLINUX))
 PERF_.create_symfs = $(call PERF_.run,symfs create $(PERF_.symfs)$(PERF_.symbol_sources) \
@@ -143,7 +159,7 @@ PERF_.create_symfs = $(call PERF_.run,symfs create $(PERF_.symfs)$(PERF_.symbol_
 PERF_.which_recording = $$(ls -i $(PERF_.recording) 2>/dev/null)
 PERF_.record_then = trap : INT; status=0; before=$(PERF_.which_recording); \
 	mkdir -p $(call PERF_.quote,$(PERF_OUT)) && $(PERF_.build_agent){ $(call \
-	PERF_.run,record$3 $(PERF_.device) --duration $(PERF_.duration) -o $(PERF_.recording)$(if \
+	PERF_.run,record$3 $(PERF_.device)$(PERF_.program_options) --duration $(PERF_.duration) -o $(PERF_.recording)$(if \
 	$2, $2)$(call PERF_.sampling,$1,$(PERF_RECORD_FLAGS))) || { status=$$?; \
 	test $$status != 3 || exit 0; test "$(PERF_.which_recording)" != "$$before" || exit $$status; }; } && \
 	$(call PERF_.create_symfs, -i $(PERF_.recording))$4 && exit $$status
@@ -204,6 +220,7 @@ Variables
   PERF_COMMAND        what to start on the device and profile [$(PERF_COMMAND)]
   PERF_PROGRAMS       the project's executables and libraries [$(PERF_PROGRAMS)]
   PERF_BUILD_COMMAND  what builds them; by default, make
+  PERF_CODE           shipped: only those flags in PERF_CFLAGS that leave the machine code as it is
   PERF_DEPLOY_DIR     where they go on the device; by default, a private directory. PERF_COMMAND
                       finds data there as $$$$PERFRIG_DEPLOY_DIR/NAME
   PERF_SUDO           what runs the agent with privilege: sudo, su 0
@@ -226,7 +243,7 @@ PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
 	perf-baseline perf-diff perf-doctor perf-help
-.PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.deploy-build
+.PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build
 
 ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-cpu,$(MAKECMDGOALS)),)
 $(PERF_.check_duration)
@@ -247,9 +264,11 @@ perf.perfrig:
 perf-build:
 	$(PERF_.build)
 
-perf-deploy: perf.perfrig
+perf.build-missing:
+	$(if $(filter-out $(call PERF_.files,built),$(call PERF_.files,all)),$(PERF_.build))
+
+perf-deploy: perf.perfrig perf.build-missing
 	$(if $(PERF_.programs),,$(PERF_.need_programs))
-	$(if $(filter-out $(PERF_.built),$(PERF_.programs)),$(PERF_.build))
 	@$(PERF_.deploy)
 
 perf.deploy-build: perf.perfrig perf-build

@@ -3,15 +3,17 @@
 #
 #   compiler.sh QUESTION COMPILER [ITS ARGUMENTS...]
 #
-#   cflags    the flags that make its code easy to profile
+#   cflags    the flags that make its code easy to profile; with PERF_CODE=shipped in the
+#             environment, only those that leave its machine code as it is
 #   ldflags   the same, for linking
+#   code      "thumb" if it makes Thumb code unless told otherwise
 #   agent     the ready-made agent that runs where its code does, or "other"
 #   libc-dir  where its libc is, if it is a cross compiler
 #   strip     its strip program
 set -u
 
 usage() {
-	echo "usage: $0 cflags|ldflags|agent|libc-dir|strip COMPILER [ARGUMENT...]" >&2
+	echo "usage: $0 cflags|ldflags|code|agent|libc-dir|strip COMPILER [ARGUMENT...]" >&2
 	exit 2
 }
 
@@ -34,6 +36,14 @@ defines() {
 
 case $question in
 cflags)
+	case ${PERF_CODE:-profiling} in
+	profiling) ;;
+	shipped) exec echo -g ;;
+	*)
+		echo "perfrig: PERF_CODE is '$PERF_CODE', but must be shipped or profiling" >&2
+		exit 2
+		;;
+	esac
 	read_macros "$@"
 	flags='-g -fno-omit-frame-pointer -funwind-tables -fasynchronous-unwind-tables'
 	if defines __clang__ || defines __x86_64__ || defines __i386__ || defines __aarch64__; then
@@ -46,6 +56,10 @@ cflags)
 	;;
 ldflags)
 	echo -Wl,--build-id=sha1
+	;;
+code)
+	read_macros "$@"
+	! defines __thumb__ || echo thumb
 	;;
 agent)
 	read_macros "$@"

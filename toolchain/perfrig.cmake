@@ -1,6 +1,8 @@
 # Adds the flags that make C and C++ code easy to profile. Include this after project(), or
 # configure with -DCMAKE_PROJECT_INCLUDE=/path/to/perfrig.cmake. It needs CMake 3.15.
+# -DPERF_CODE=shipped leaves out the flags that change the machine code.
 include_guard(DIRECTORY)
+set(PERF_CODE "$ENV{PERF_CODE}" CACHE STRING "shipped, or profiling (the default)")
 
 function(perfrig_ask_compiler question language result)
   set(compiler "${CMAKE_${language}_COMPILER}")
@@ -10,7 +12,8 @@ function(perfrig_ask_compiler question language result)
     list(APPEND arguments "--target=${CMAKE_${language}_COMPILER_TARGET}")
   endif()
   execute_process(
-    COMMAND "${CMAKE_CURRENT_LIST_DIR}/compiler.sh" ${question} "${compiler}" ${arguments}
+    COMMAND "${CMAKE_COMMAND}" -E env "PERF_CODE=${PERF_CODE}"
+      "${CMAKE_CURRENT_LIST_DIR}/compiler.sh" ${question} "${compiler}" ${arguments}
     OUTPUT_VARIABLE answer RESULT_VARIABLE status)
   if(NOT status EQUAL 0)
     message(FATAL_ERROR "perfrig: ${CMAKE_CURRENT_LIST_DIR}/compiler.sh failed: ${status}")

@@ -18,6 +18,8 @@ for file; do
 	copy=$directory/${file##*/}
 	[ -f "$file" ] ||
 		fail "cannot deploy $file: there is no such file." "Check PERF_PROGRAMS against what the build makes."
+	[ "${file%.la}" = "$file" ] || ! grep -q "^dlname=''" -- "$file" ||
+		fail "cannot deploy $file: libtool built it as a static library." "Name only the programs that link it."
 	[ ! -e "$copy" ] ||
 		fail "two of PERF_PROGRAMS are called ${file##*/}." "They go into one directory: leave one out."
 	cp -- "$file" "$copy"

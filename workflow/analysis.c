@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "report/view/programs_view.h"
 #include "report/view/trust_view.h"
 
 static void warn_if_empty(const struct analysis *analysis)
@@ -38,6 +39,8 @@ struct error *analysis_load(struct analysis *analysis)
 			? profile_has_stacks(analysis->profile)
 			: analysis->inline_frames == SWITCH_ON && analysis->loading.keep_stacks;
 	analysis->names = names_create(analysis->profile, &analysis->naming);
+	if (!analysis->shows_programs)
+		programs_view(NULL, analysis->profile);
 	analysis->is_damaged = recording_warn(analysis->profile->recording);
 	if (!analysis->needs_no_samples)
 		warn_if_empty(analysis);

@@ -1,6 +1,7 @@
 #include "../record_options.h"
 #include "base/text.h"
 #include "record/session/record_file.h"
+#include "workflow/programs.h"
 #include "workflow/top/cpu_table.h"
 
 static struct error *show_cpu_instead(struct error *failure, const struct record_options *options)
@@ -25,11 +26,15 @@ static struct error *run(const struct command *command, int argc, char **argv)
 	AUTO_RECORD_OPTIONS recording = { .session.request.switches = true };
 	const char *path = "perf.data", *level_text = NULL;
 	bool falls_back = false, compresses = false, is_implied = false;
+	AUTO_FREE string_list programs = { 0 };
+	AUTO_BUFFER described = { 0 };
 	const struct option_spec specs[] = {
 		RECORD_OPTIONS,
 		RECORD_ONLY_OPTIONS(REQUEST_OPTION) /* Each row ends in its own comma. */
 		OPTION(STRING, 'o', "output", &path, "FILE",
 		       "where to write (default: perf.data; - is standard output)"),
+		OPTION(REPEATED, 0, "program", &programs, "FILE",
+		       "a program or library on the host; reports say so if that build did not run"),
 		OPTION(FLAG, 0, "or-cpu", &falls_back, NULL,
 		       "without perf events, show CPU use instead and exit with 3"),
 		OPTION(FLAG, 'z', "compress", &compresses, NULL, "compress with zstd"),
@@ -74,6 +79,8 @@ static struct error *run(const struct command *command, int argc, char **argv)
 	    (!text_to_u64(level_text, 10, &level) || !level || level > MAX_ZSTD_LEVEL))
 		return error_usage("--compression-level needs 1 to %d, not '%s'", MAX_ZSTD_LEVEL,
 				   level_text);
+	TRY(programs_describe(&programs, &described));
+	recording.session.programs = described.data;
 	struct error *error =
 		record_to_file(&recording.device, &recording.session, path, (int)level);
 

@@ -24,6 +24,7 @@ static const struct fact_place {
 	{ FACT_CPU_DESCRIPTION, TEXT, INFO(cpu_description) },
 	{ FACT_BOOT_ID, TEXT, INFO(boot_id) },
 	{ FACT_DEVICE, TEXT, INFO(device) },
+	{ FACT_PROGRAMS, TEXT, INFO(programs) },
 	{ FACT_CPU_COUNT, NUMBER_32, INFO(cpu_count) },
 	{ FACT_WALL_CLOCK_NS, NUMBER_64, INFO(wall_clock_ns) },
 	{ FACT_SAMPLE_CLOCK_NS, NUMBER_64, INFO(sample_clock_ns) },
@@ -84,7 +85,7 @@ void facts_add_losses(struct recording_health *sum, const struct recording_healt
 void facts_note_info(struct note_writer *writer, const struct recording_info *info)
 {
 	for (const struct fact_place *place = places; place < PLACES_END; place++) {
-		if (place->type == TEXT)
+		if (place->type == TEXT && *(const char **)member_of(info, place))
 			note_text_fact(writer, place->fact, *(const char **)member_of(info, place));
 		else if (place->type == NUMBER_32)
 			note_number_fact(writer, place->fact, *(uint32_t *)member_of(info, place));

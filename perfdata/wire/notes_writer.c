@@ -61,7 +61,8 @@ static void add_numbered_text(struct note_writer *writer, enum note_kind kind, u
 	AUTO_BUFFER body = { 0 };
 
 	put_u32(fields_little_endian(&body), number);
-	put_text(fields_little_endian(&body), text);
+	buffer_append(&body, text, strnlen(text, NOTE_MAX_DATA_SIZE));
+	put_u8(fields_little_endian(&body), 0);
 	add_note(writer, kind, &body);
 }
 

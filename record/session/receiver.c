@@ -85,6 +85,8 @@ static void take_header(struct receiver *receiver, struct bytes header)
 	note_text_fact(&notes, FACT_PRODUCER_VERSION, PERFRIG_VERSION);
 	note_text_fact(&notes, FACT_COMMAND_LINE, buffer_string(&line));
 	note_text_fact(&notes, FACT_DEVICE, receiver->device_name);
+	if (receiver->options->programs)
+		note_text_fact(&notes, FACT_PROGRAMS, receiver->options->programs);
 	note_writer_end_round(&notes);
 }
 

@@ -21,10 +21,11 @@ setup_file() {
 setup() {
 	need_local_recording
 	cd "$BATS_TEST_TMPDIR" || return
-	cp "$BATS_TEST_DIRNAME"/project/* .
+	cp -r "$BATS_TEST_DIRNAME"/project/* .
 	mkdir -p path/to && ln -s "$ROOT" path/to/perfrig
 	{ blocks make README.md && cat rules.mk; } >Makefile
 	export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
+	export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
 	export HOME=$PWD CPATH=$PWD/path/to/perfrig/include
 	export RECORD_DURATION=1 EDITOR='sed -i /define/s/8/1/'
 }
@@ -135,8 +136,8 @@ build_for_board() {
 	follow docs/time.md docs/timeline.md
 }
 
-@test "CMake and Meson" {
-	need cmake meson ninja
+@test "build systems" {
+	need cmake meson ninja autoreconf libtoolize cargo go
 	cat >board.ini <<-'EOF'
 		[binaries]
 		c = 'arm-linux-gnueabihf-gcc'
@@ -146,6 +147,7 @@ build_for_board() {
 		cpu = 'armv7'
 		endian = 'little'
 	EOF
-	rm Makefile
-	follow docs/toolchain.md
+	cp rules.mk Makefile
+	autoreconf --install
+	follow docs/build-systems.md
 }

@@ -38,6 +38,7 @@ follow() {
 		for command in "${commands[@]}"; do
 			bash -o pipefail -c "$command" </dev/null >shown 2>&1 ||
 				fail "$page: $command" "$(<shown)" || return
+			[[ $command != *perf-run* ]] || refute grep -E 'did not run|never ran' shown || return
 		done
 	done
 }

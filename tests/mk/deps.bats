@@ -21,6 +21,8 @@ setup() {
 	PATH=$PWD/bin:$PATH
 	fake dpkg-query <<<'cat database'
 	fake id <<<'echo 1000'
+	fake npm <<<true
+	fake cargo <<<true
 	fake sudo <<<'echo sudo >>sudo.log; exec "$@"'
 	fake apt-get <<<'echo "$*" | sed -n "s/.* install //p" >>installed'
 }

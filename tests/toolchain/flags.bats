@@ -43,6 +43,7 @@ profile_built_example() {
 		[[ $compiler != arm-* ]] || file=perfrig-arm32-gcc.ini
 		assert_equal "$(meson_array perfrig_args $file)" "$(ask cflags "$compiler")"
 		assert_equal "$(meson_array perfrig_link_args $file)" "$(ask ldflags "$compiler")"
+		assert_equal "$(meson_array perfrig_args perfrig-shipped.ini)" "$(PERF_CODE=shipped ask cflags "$compiler")"
 	done
 }
 
@@ -61,6 +62,10 @@ profile_built_example() {
 	run -0 cmake --build out --verbose
 	assert_contains "$output" "$(ask cflags arm-linux-gnueabihf-gcc)"
 	assert_contains "$output" "$(ask ldflags arm-linux-gnueabihf-gcc)"
+	cmake -DPERF_CODE=shipped out
+	run -0 cmake --build out --verbose
+	assert_contains "$output" ' -g '
+	refute_contains "$output" -marm
 }
 
 @test "the example is profiled through CMake" {

@@ -39,7 +39,9 @@ struct recording_info {
 	const char *producer_version, *command_line;
 	const char *hostname, *os_release, *machine, *cpu_description, *boot_id;
 	const char *device; /* as the user named it, such as "ssh://board" */
-	enum arch arch;	    /* the kernel's */
+	/* What the user meant to profile: a line of "BUILD_ID NAME" for each file. May be NULL. */
+	const char *programs;
+	enum arch arch; /* the kernel's */
 	bool big_endian;
 	uint32_t cpu_count;
 	/* One moment on the wall clock and on the samples' clock. */

@@ -22,6 +22,7 @@ enum note_fact {
 	FACT_SAMPLE_CLOCK_NS = 11,
 	FACT_LOST_MARKERS = 12,
 	FACT_LOST_SWITCHES = 13,
+	FACT_PROGRAMS = 20,
 };
 
 /* Gathers notes, and appends a record of them to `records` whenever one is full. */

@@ -24,9 +24,10 @@ struct session_options {
 
 	/* The words that the user typed, for the recording's header. NULL-terminated, or NULL. */
 	char *const *command_line;
-	bool is_quiet;	   /* no notes, though warnings are still shown */
-	bool uses_sudo;	   /* the agent runs through the device's `sudo` */
-	bool keeps_stdout; /* The command's output goes to standard error instead. */
+	const char *programs; /* for recording_info.programs; or NULL */
+	bool is_quiet;	      /* no notes, though warnings are still shown */
+	bool uses_sudo;	      /* the agent runs through the device's `sudo` */
+	bool keeps_stdout;    /* The command's output goes to standard error instead. */
 	/* If set, this takes the command's output, and the command gets no input. */
 	void (*command_output)(void *context, struct bytes text);
 };
