@@ -2,6 +2,7 @@
 #include "arch/descriptor.h"
 #include "report/unwind/unwinder.h"
 #include "symfs/symbols/image_code.h"
+#include "symfs/symbols/image_go.h"
 
 static const char *frame_pointer_remedy(enum arch kernel_arch)
 {
@@ -44,7 +45,36 @@ static struct stack_advice advise_tables(struct image *image)
 				      "Build it with -g or -fasynchronous-unwind-tables." };
 }
 
-struct stack_advice stack_end_advice(enum stack_end end, struct image *image, enum arch kernel_arch)
+/* The Go compiler takes none of the flags that mend a C program's stacks. */
+static struct stack_advice advise_go(enum stack_end end, struct image *image,
+				     struct stack_advice general)
+{
+	bool has_frame_pointers = architecture_of(image_arch(image))->word_size == 8;
+
+	switch (end) {
+	case STACK_NO_FRAME_POINTER:
+	case STACK_FOREIGN_FRAMES:
+		return (struct stack_advice){
+			has_frame_pointers
+				? "Go keeps no frame record in its smallest functions and some of its assembly"
+				: "Go keeps no frame pointers on this architecture",
+			"Record with `perfrig record -g`, if this is from `--call-graph fp`."
+		};
+	case STACK_NO_RULE:
+	case STACK_WRONG_TABLE:
+		return (struct stack_advice){
+			"Go's table leaves out this code, which is C or assembly", NULL
+		};
+	case STACK_COPY_SHORT:
+	case STACK_SIGNAL_STACK:
+		return (struct stack_advice){ general.cause, NULL };
+	default:
+		return general;
+	}
+}
+
+static struct stack_advice advise_in_general(enum stack_end end, struct image *image,
+					     enum arch kernel_arch)
 {
 	bool lacks_file = (image_kind(image) == IMAGE_FILE || image_kind(image) == IMAGE_VDSO) &&
 			  !image_code_elf(image);
@@ -87,6 +117,23 @@ struct stack_advice stack_end_advice(enum stack_end end, struct image *image, en
 			"a signal handler ran on a stack of its own, and only that is copied",
 			"Build what the signal interrupts with -fno-omit-frame-pointer."
 		};
+	case STACK_GO_SWITCH:
+		return (struct stack_advice){
+			"Go ran this on its system stack, and no frame pointer leads back to the goroutine",
+			image_arch(image) == ARCH_X86_64
+				? "If it is C code, build that with -fno-omit-frame-pointer."
+				: NULL
+		};
+	case STACK_BRANCHES_ENDED:
+		return (struct stack_advice){
+			"the processor keeps only its latest calls (LBR), and loses track at a longjmp or an exception",
+			"Record with `perfrig record -g`."
+		};
+	case STACK_DEFERRED_LOST:
+		return (struct stack_advice){
+			"the kernel put off walking the program's frames, and the recording lacks the result",
+			NULL
+		};
 	case STACK_TOO_DEEP:
 		return (struct stack_advice){
 			"the chain reached the limit of frames",
@@ -120,4 +167,11 @@ struct stack_advice stack_end_advice(enum stack_end end, struct image *image, en
 	default:
 		return (struct stack_advice){ "the stack is complete", NULL };
 	}
+}
+
+struct stack_advice stack_end_advice(enum stack_end end, struct image *image, enum arch kernel_arch)
+{
+	struct stack_advice advice = advise_in_general(end, image, kernel_arch);
+
+	return image_go_table(image) ? advise_go(end, image, advice) : advice;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cfi.h"
 #include "reach.h"
+#include "symfs/symbols/image_go.h"
 
 #define MAX_SEGMENTS 256
 #define MAX_CODE_SIZE_FOR_CALLERS (2 << 20)
@@ -77,6 +78,7 @@ struct code_image *code_image_open(struct image *image)
 	binary->entry_vaddr = can_start_a_process(binary) ? header.e_entry : 0;
 	note_sections(binary, elf);
 	binary->eh_frame = image_open_eh_frame(image);
+	binary->go_table = image_go_table(image);
 	for (int i = 0; i < MAX_SEGMENTS && gelf_getphdr(elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X) {
 			vector_push(&binary->segments, segment_code(binary, &header, &segment));

@@ -28,6 +28,7 @@ struct code_image {
 	uint64_t entry_vaddr; /* 0 unless it is a program or a loader */
 	struct exidx exidx;
 	Dwarf_CFI *eh_frame;
+	const struct go_table *go_table;
 	bool has_counted_callers;
 	struct hash_map caller_counts;
 	struct hash_map reaches; /* by entry */

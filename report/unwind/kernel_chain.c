@@ -95,7 +95,17 @@ static bool follow(struct walk *walk, size_t first, bool allows_gaps)
 	for (size_t i = first; i < walk->chain_length; i++) {
 		struct caller next = walk_find_caller(walk, walk->chain[i]);
 		bool has_record = walk->outermost && site_fact(walk->outermost, HAS_RECORD);
+		enum go_role role = site_go_role(walk->outermost);
 
+		/* Go's scheduler may still have the frame pointer of the goroutine that it left. */
+		if (unlikely(role == GO_ROOT || (role == GO_SWITCH && !has_record)) &&
+		    walk_is_at_root(walk))
+			return true;
+		if (unlikely(role == GO_INJECTED) && has_record && next.site) {
+			walk_add(walk, next.runtime_addr,
+				 walk_find_site(walk, frame_addr_of_pc(next.runtime_addr)), 0);
+			continue;
+		}
 		if (!walk_may_return_to(walk, next.site))
 			return false;
 		if (!allows_gaps && (!has_record || has_gap(walk, walk->outermost, next.site)))
@@ -250,6 +260,11 @@ static bool is_in_system_code(const struct site *site)
 	       (site->code && site_is_in_c_library(site));
 }
 
+static bool is_in_go_program(const struct walk *walk)
+{
+	return walk->outermost && walk->outermost->binary->go_table;
+}
+
 enum stack_end walk_kernel_chain(struct walk *walk)
 {
 	bool is_whole;
@@ -257,6 +272,9 @@ enum stack_end walk_kernel_chain(struct walk *walk)
 	if (walk->architecture && architecture_has_link_register(walk->architecture)) {
 		look_at_leaf(walk);
 		add_caller_from_link_register(walk);
+		is_whole = follow(walk, 1, true);
+	} else if (is_in_go_program(walk)) {
+		look_at_leaf(walk);
 		is_whole = follow(walk, 1, true);
 	} else {
 		is_whole = walk->architecture ? follow_pushed_returns(walk)
@@ -297,4 +315,19 @@ enum stack_end walk_rest_of_kernel_chain(struct walk *walk, uint64_t frame_point
 	if (walk_is_at_root(walk))
 		return STACK_COMPLETE;
 	return is_whole && walk->is_chain_at_limit ? STACK_TOO_DEEP : STACK_COPY_ENDED;
+}
+
+enum stack_end walk_rest_of_go_chain(struct walk *walk, size_t first)
+{
+	bool is_whole = first < walk->chain_length && follow(walk, first, true);
+
+	if (walk_is_at_root(walk)) {
+		/* As a root it must be another frame than the one that has callers in other stacks.
+		 */
+		if (walk->outermost->go_role == GO_SWITCH)
+			vector_last(walk->frames)->flags &= ~FRAME_RETURN_ADDRESS;
+		return STACK_COMPLETE;
+	}
+	return is_whole && walk->is_chain_at_limit ? STACK_TOO_DEEP
+						   : walk_blame(walk, STACK_COPY_ENDED);
 }

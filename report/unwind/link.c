@@ -111,14 +111,27 @@ enum link link_judge_uncached(struct sites *sites, const struct address_space *s
 	return callee->last_link;
 }
 
+/* A computed call may lead to the callee through generated code that keeps no record either. */
+static bool may_hide_generated_code(const struct inquiry *inquiry)
+{
+	size_t count = 0;
+	const struct mapping *mappings = address_space_mappings(inquiry->space, &count);
+
+	for (size_t i = 0; inquiry->callee->code && i < count; i++)
+		if (mappings[i].is_executable && image_kind(mappings[i].image) == IMAGE_JIT)
+			return true;
+	return false;
+}
+
 static bool has_call_to(const struct inquiry *inquiry, struct reach *reach)
 {
 	reach_explore(reach);
 	if (reach->is_open)
 		return true;
 	vector_for_each (target, &reach->calls)
-		if (!*target || judge_reach(inquiry, reach_from(reach->binary, *target),
-					    MAX_STUBS_IN_A_ROW) >= LINK_POSSIBLE)
+		if (*target ? judge_reach(inquiry, reach_from(reach->binary, *target),
+					  MAX_STUBS_IN_A_ROW) >= LINK_POSSIBLE
+			    : !may_hide_generated_code(inquiry))
 			return true;
 	return false;
 }

@@ -3,6 +3,7 @@
 
 #include "analysis.h"
 
+/* x86's CFI and Go's table hold at every instruction. */
 static const uint8_t pushed_return_methods[METHOD_COUNT] = {
 	METHOD_CFI,	  METHOD_LANDMARK,	    METHOD_EXIDX,	 METHOD_FROM_ENTRY,
 	METHOD_TO_RETURN, METHOD_FROM_LIKELY_ENTRY, METHOD_TO_LAST_JUMP,
@@ -62,7 +63,10 @@ static struct site *create_site(struct sites *sites, struct image *image, struct
 	site->vaddr.is_return = offset.is_return;
 	if (site->has_vaddr)
 		site->code = code_image_code_at(site->binary, site_inner_vaddr(site));
-	if (site->code && architecture_has_link_register(site->code->architecture))
+	if (site->code && site->binary->go_table)
+		site->go_role = go_find_role(site->binary->go_table, site->vaddr);
+	if (site->code && !site->go_role &&
+	    architecture_has_link_register(site->code->architecture))
 		site->methods = offset.is_return ? caller_methods : leaf_methods;
 	else
 		site->methods = pushed_return_methods;
@@ -195,6 +199,8 @@ static bool find_rule(struct sites *sites, struct site *site, enum method method
 
 	if (method == METHOD_LANDMARK)
 		return find_landmark(site, rule);
+	if (method == METHOD_CFI && site->go_role)
+		return go_find_rule(site->binary->go_table, site->code, site->vaddr, rule);
 	if (method == METHOD_CFI)
 		return code_image_find_cfi_rule(site->binary, site_inner_vaddr(site), rule);
 	if (method == METHOD_EXIDX)

@@ -3,13 +3,14 @@
 
 #include "base/arena.h"
 #include "code_image.h"
+#include "go_frames.h"
 #include "reach.h"
 #include "report/space/address_space.h"
 #include "report/unwind/frame_addr.h"
 
 enum method {
 	METHOD_LANDMARK, /* a signal trampoline, or the entry point */
-	METHOD_CFI,
+	METHOD_CFI,	 /* For Go code, its own table stands in. */
 	METHOD_EXIDX,
 	METHOD_FROM_ENTRY,
 	METHOD_TO_RETURN,
@@ -32,6 +33,7 @@ struct site {
 	struct sites *owner;
 	struct frame_addr vaddr; /* as given, so a return address has its Thumb bit */
 	bool has_vaddr;
+	uint8_t go_role;
 	uint8_t compiled;		  /* a bit for each method */
 	uint16_t facts_known, facts_true; /* a bit for each site_fact */
 	uint8_t last_link;		  /* from `last_called` to here */
@@ -58,6 +60,11 @@ struct sites {
 	VECTOR(struct site *) stand_ins;      /* the same */
 	struct arena storage;
 };
+
+static inline enum go_role site_go_role(const struct site *site)
+{
+	return site ? site->go_role : GO_NONE;
+}
 
 void sites_release(struct sites *sites);
 

@@ -66,6 +66,8 @@ static bool sets_up_record(const struct site *site, uint64_t entry_vaddr, uint64
 	uint64_t start = entry_vaddr & ~architecture->thumb_bit;
 	struct bytes code = image_bytes_at(site->binary->image, start);
 
+	if (site->binary->go_table && go_sets_up_record(site->binary->go_table, site->code, start))
+		return true;
 	code.size = MIN(code.size, size);
 	return frame_layout_of(architecture->arch, code, start != entry_vaddr) ==
 	       architecture->records[0].name;
@@ -88,7 +90,7 @@ static bool has_record(struct site *site)
 
 	if (!rule || !rule->has_record)
 		return false;
-	if (rule->stack_pointer.base != site->code->architecture->stack_pointer)
+	if (site->go_role || rule->stack_pointer.base != site->code->architecture->stack_pointer)
 		return true;
 	/* Such a rule cannot tell a record from a function that saves the register for its own use.
 	 */
@@ -166,6 +168,10 @@ static bool ends_coroutine(struct site *site)
 {
 	if (!site->code || !site->vaddr.is_return || site_fact(site, FOLLOWS_CALL))
 		return false;
+	/* A goroutine's function returns to the second instruction of runtime.goexit. */
+	if (site->go_role)
+		return site->go_role == GO_ROOT &&
+		       site->vaddr.value - site_bounds(site).start <= sizeof(uint32_t);
 	uint64_t at = site->vaddr.value, thumb_bit = site->code->architecture->thumb_bit;
 
 	for (int i = 0; i < MAX_INSTRUCTIONS_TO_SETCONTEXT; i++) {
@@ -225,7 +231,7 @@ static bool work_out(struct site *site, enum site_fact fact)
 	case HAS_RECORD:
 		return has_record(site);
 	case LACKS_RECORD:
-		return site->code && site_frame_rule(site->owner, site) &&
+		return site->code && (site->go_role || site_frame_rule(site->owner, site)) &&
 		       !site_fact(site, HAS_RECORD);
 	case CALLS_STUB:
 		return site_fact(site, FOLLOWS_CALL) && site->call_target &&

@@ -1,4 +1,5 @@
 /* Unwinds a sample's registers and stack copy, frame by frame. */
+#include "go_walk.h"
 #include "history.h"
 
 #define LARGEST_COPY_SIZE 65528
@@ -27,8 +28,14 @@ static enum stack_end go_past_copy(struct walk *walk, const struct frame_state *
 	unsigned int frame_pointer = architecture_frame_pointer(walk->architecture);
 	size_t count = walk->frames->count;
 
-	if (registers_have(&frame->registers, frame_pointer) &&
-	    registers_have(&walk->registers, frame_pointer)) {
+	if (site_go_role(frame->place.site)) {
+		enum stack_end end =
+			walk_rest_of_go_chain(walk, go_find_rest_of_chain(walk, frame));
+
+		if (end != STACK_COPY_ENDED || walk->frames->count > count)
+			return end;
+	} else if (registers_have(&frame->registers, frame_pointer) &&
+		   registers_have(&walk->registers, frame_pointer)) {
 		enum stack_end end =
 			walk_rest_of_kernel_chain(walk, frame->registers.values[frame_pointer]);
 
@@ -65,7 +72,9 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 		.is_interrupted = true,
 	};
 	while (walk->frames->count < MAX_WALKED_FRAMES) {
-		enum step_result result = step_by_rules(walk, callee, caller);
+		enum step_result result = unlikely(site_go_role(callee->place.site) == GO_SWITCH)
+						  ? go_step_over_switch(walk, callee, caller)
+						  : step_by_rules(walk, callee, caller);
 
 		if (result == STEP_AT_ROOT)
 			return STACK_COMPLETE;
@@ -94,6 +103,9 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 			*has_changed_stacks |= frame_stack_pointer(walk, caller) -
 						       frame_stack_pointer(walk, callee) >
 					       MAX_SIGNAL_FRAME_SIZE;
+			/* Go handles its signals on a stack of their own, which is whole now. */
+			if (*has_changed_stacks && site_go_role(caller->place.site))
+				return STACK_COMPLETE;
 		} else if (unlikely(site_fact(caller->place.site, ENDS_COROUTINE))) {
 			walk_add(walk, caller->place.runtime_addr, caller->place.site, 0);
 			return STACK_COMPLETE;

@@ -1,6 +1,11 @@
 /* Leaves a frame by the rules of its site. */
 #include "step.h"
 
+#include "python_trampoline.h"
+
+#define STACKLESS_HELPERS_ADDR 0xffff0fa0
+#define STACKLESS_HELPERS_SIZE 0x60
+
 /* A frame's own record says where its stack pointer is. */
 static bool recover_stack_pointer(const struct walk *walk, const struct unwind_rule *rule,
 				  struct frame_state *frame)
@@ -55,14 +60,54 @@ static inline enum step_result step_by_rule(const struct walk *walk, const struc
 	return caller->place.site ? STEP_RULED_OUT : STEP_FAILED;
 }
 
+/*
+ * Old ARM code calls the kernel's page of helpers for barriers, atomics and the thread's pointer.
+ * It jumps there through a register, so no call shows the link. All but the first use no stack.
+ */
+static enum step_result step_out_of_kernel_helper(const struct walk *walk,
+						  struct frame_state *callee,
+						  struct frame_state *caller)
+{
+	const struct architecture *architecture = walk->architecture;
+	const struct unwind_rule rule = { .stack_pointer =
+						  value_sum(architecture->stack_pointer, 0),
+					  .return_addr =
+						  value_sum(architecture->link_register, 0) };
+
+	if (architecture->arch != ARCH_ARM || !callee->is_interrupted ||
+	    callee->place.runtime_addr - STACKLESS_HELPERS_ADDR >= STACKLESS_HELPERS_SIZE)
+		return STEP_FAILED;
+	enum step_result result = step_by_rule(walk, &rule, callee, caller);
+
+	return result == STEP_DONE || (result == STEP_RULED_OUT &&
+				       walk_may_return_to(walk, caller->place.site))
+		       ? STEP_DONE
+		       : STEP_FAILED;
+}
+
+static enum step_result step_out_of_generated_code(const struct walk *walk,
+						   struct frame_state *callee,
+						   struct frame_state *caller)
+{
+	struct unwind_rule rule;
+
+	if (!python_trampoline_find_rule(walk, callee, &rule))
+		return STEP_FAILED;
+	enum step_result result = step_by_rule(walk, &rule, callee, caller);
+
+	return result == STEP_DONE || result == STEP_PAST_COPY ? result : STEP_FAILED;
+}
+
 enum step_result step_by_rules(const struct walk *walk, struct frame_state *callee,
 			       struct frame_state *caller)
 {
 	struct site *site = callee->place.site;
 	enum step_result otherwise = STEP_FAILED;
 
-	if (!site || site->binary->architecture != walk->architecture)
-		return STEP_FAILED;
+	if (unlikely(!site || site->binary->architecture != walk->architecture))
+		return site && image_kind(site->binary->image) == IMAGE_JIT
+			       ? step_out_of_generated_code(walk, callee, caller)
+			       : step_out_of_kernel_helper(walk, callee, caller);
 	for (size_t i = 0; i < METHOD_COUNT; i++) {
 		enum method method = site->methods[i];
 		const struct unwind_rule *rule = site_rule(walk->sites, site, method);
@@ -109,9 +154,10 @@ bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee
 
 		rule_for_signal(walk->architecture, layout, &rule);
 		if (layout->syscall && step_by_rule(walk, &rule, callee, caller) == STEP_DONE &&
-		    frame_stack_pointer(walk, caller) - frame_stack_pointer(walk, callee) -
-				    layout->context_offset <
-			    MAX_SIGNAL_FRAME_SIZE)
+		    (site_go_role(caller->place.site) ||
+		     frame_stack_pointer(walk, caller) - frame_stack_pointer(walk, callee) -
+				     layout->context_offset <
+			     MAX_SIGNAL_FRAME_SIZE))
 			return true;
 	}
 	return false;

@@ -199,8 +199,14 @@ static bool start_in_user_code(struct unwinder *unwinder, const struct event *ev
 	return true;
 }
 
+static bool lacks_deferred_part(const struct event *event)
+{
+	return event->sample.chain_length &&
+	       event->sample.chain[event->sample.chain_length - 1] == CHAIN_USER_DEFERRED;
+}
+
 static enum stack_end add_user_callers(struct unwinder *unwinder, const struct event *event,
-				       struct walk *walk)
+				       const struct perf_event_attr *attr, struct walk *walk)
 {
 	const struct architecture *architecture = walk->architecture;
 
@@ -214,7 +220,9 @@ static enum stack_end add_user_callers(struct unwinder *unwinder, const struct e
 		return walk_stack_copy(walk);
 	}
 	if (!walk->chain_length)
-		return STACK_NOT_RECORDED;
+		return lacks_deferred_part(event) ? STACK_DEFERRED_LOST : STACK_NOT_RECORDED;
+	if (unlikely(attr_has_branch_calls(attr)))
+		return walk_branch_calls(walk);
 	/* Its unwinder has already moved each return address back into the call. */
 	if (is_already_unwound(unwinder->info))
 		return walk_unwound_chain(walk);
@@ -250,12 +258,14 @@ static enum stack_end add_callers(struct unwinder *unwinder, const struct event 
 	};
 
 	if (start_in_user_code(unwinder, event, &walk)) {
-		enum stack_end end = add_user_callers(unwinder, event, &walk);
+		enum stack_end end = add_user_callers(unwinder, event, attr, &walk);
 		bool is_copy_empty = attr->sample_type & PERF_SAMPLE_STACK_USER &&
 				     !event->sample.stack.size && !is_already_unwound(info);
 
 		return is_copy_empty && end != STACK_COMPLETE ? STACK_COPY_EMPTY : end;
 	}
+	if (lacks_deferred_part(event))
+		return STACK_DEFERRED_LOST;
 	if (!kernel.count ||
 	    (attr->exclude_callchain_user && !(attr->sample_type & PERF_SAMPLE_REGS_USER) &&
 	     info->producer != PRODUCER_SIMPLEPERF))

@@ -30,6 +30,9 @@ bool walk_is_at_root(const struct walk *walk)
 
 	if (!site)
 		return false;
+	/* A worker of Go's collector does nothing else, so no caller of interest is missing. */
+	if (site->go_role == GO_SWITCH && site_go_role(walk->second_outermost) == GO_COLLECTOR)
+		return true;
 	if (site_fact(site, IS_START_UP) || site_fact(site, IS_IN_MAIN) ||
 	    (walk->second_outermost && site_fact(walk->second_outermost, IS_IN_MAIN)))
 		return true;
@@ -47,6 +50,8 @@ enum stack_end walk_blame(const struct walk *walk, enum stack_end otherwise)
 
 	if (!site)
 		return otherwise;
+	if (site->go_role == GO_SWITCH)
+		return STACK_GO_SWITCH;
 	enum image_kind kind = image_kind(site->binary->image);
 
 	return (kind == IMAGE_FILE || kind == IMAGE_VDSO) && !image_code_elf(site->binary->image)

@@ -111,6 +111,9 @@ enum stack_end walk_blame(const struct walk *walk, enum stack_end otherwise);
 enum stack_end walk_stack_copy(struct walk *walk);
 enum stack_end walk_kernel_chain(struct walk *walk);
 enum stack_end walk_unwound_chain(struct walk *walk);
+enum stack_end walk_branch_calls(struct walk *walk);
 
 /* Goes on past the copy's end, from an outermost frame with this frame pointer. */
 enum stack_end walk_rest_of_kernel_chain(struct walk *walk, uint64_t frame_pointer);
+/* The same for Go, from this entry. Gaps are mended as in a chain without a copy. */
+enum stack_end walk_rest_of_go_chain(struct walk *walk, size_t first);

@@ -42,6 +42,9 @@ enum stack_end {
 	STACK_COPY_SHORT,	/* The kernel copied less than it was asked to, and too little. */
 	STACK_COPY_LARGEST,	/* The stack was deeper than the largest copy. */
 	STACK_OUT_OF_REACH,	/* The caller's frame lies further away than any copy goes. */
+	STACK_GO_SWITCH,	/* Go left a goroutine's stack, and no chain leads back to it. */
+	STACK_BRANCHES_ENDED,	/* The processor's list of calls does not reach the root. */
+	STACK_DEFERRED_LOST,	/* The record with the sample's user frames never came. */
 	STACK_END_COUNT,
 };
 

@@ -3,7 +3,7 @@
  * PROGRAM_START, and prints "END: outermost ... leaf". A guessed frame ends in "?".
  * A word is a number, a setting, or says what the next numbers are:
  *   ip, stack, chain, or rN for perf's register N (in rising order)
- *   in-kernel, 32-bit, simpleperf, no-guess, copy-asked
+ *   in-kernel, 32-bit, simpleperf, no-guess, copy-asked, lbr
  * A library that the host lacks is mapped at LIBRARY_START, and JIT code at JIT_START.
  */
 #include <stdio.h>
@@ -22,9 +22,10 @@ enum {
 };
 
 static const char *const end_names[STACK_END_COUNT] = {
-	"complete",    "not-recorded",	   "copy-ended",     "too-deep",     "no-file",
-	"no-rule",     "no-frame-pointer", "foreign-frames", "copy-empty",   "signal-stack",
-	"wrong-table", "copy-short",	   "copy-largest",   "out-of-reach",
+	"complete",	  "not-recorded",     "copy-ended",	"too-deep",	"no-file",
+	"no-rule",	  "no-frame-pointer", "foreign-frames", "copy-empty",	"signal-stack",
+	"wrong-table",	  "copy-short",	      "copy-largest",	"out-of-reach", "go-switch",
+	"branches-ended", "deferred-lost",
 };
 
 static struct recording_info info = { .producer_version = "",
@@ -73,6 +74,10 @@ static void parse_sample(char **words)
 			vector_push(&info.sources,
 				    (struct event_source){ .attr.sample_type =
 								   PERF_SAMPLE_STACK_USER });
+		else if (!strcmp(*words, "lbr"))
+			vector_push(&info.sources,
+				    (struct event_source){ .attr.branch_sample_type =
+								   PERF_SAMPLE_BRANCH_CALL_STACK });
 		else if (!strcmp(*words, "no-guess"))
 			options.no_guessing = true;
 		else

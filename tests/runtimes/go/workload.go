@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"syscall"
 	"time"
 )
 
@@ -48,9 +49,17 @@ func clock() {
 
 var jobs = map[string]func(){"calls": middle, "allocate": allocate, "clock": clock}
 
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	if syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
+		os.Exit(1)
+	}
+	return time.Duration(usage.Utime.Nano())
+}
+
 //go:noinline
 func repeat(job func(), done chan bool) {
-	for start := time.Now(); time.Since(start) < time.Second/3; {
+	for start := cpuTime(); cpuTime()-start < time.Second/3; {
 		job()
 	}
 	done <- true

@@ -1,0 +1,39 @@
+# Samples that need hardware or an accident to record: LBR calls, and a lost deferred chain.
+load ../support/common
+
+USER_CONTEXT=0xfffffffffffffe00
+KERNEL_CONTEXT=0xffffffffffffff80
+DEFERRED=0xfffffffffffffd80
+
+setup() {
+	[[ $(uname -m) == x86_64 ]] || skip "the program is x86-64's"
+	cd "$BATS_TEST_TMPDIR" || return
+	gcc -nostdlib -static -Wl,-Ttext-segment=0x100000 -x assembler - -o app <<-'END'
+		.globl _start
+		_start: call main; ud2
+		main: call work; call other; ret
+		work: call leaf; ret
+		other: call leaf; ret
+		leaf: nop; ret
+	END
+	eval "$(nm app | sed -nE 's/^0*(.*) [tT] _?(.*)/\U\2\E=0x\1/p')"
+}
+
+unwind() {
+	"$PERFRIG_BUILD/tests/report/unwind/unwind_sample" x86_64 "$PWD/app" "$@"
+}
+
+# shellcheck disable=SC2154 # The program's addresses come from nm.
+@test "the processor's calls are a stack, as far as the code bears them out" {
+	local sample=(lbr ip "$LEAF" chain "$USER_CONTEXT" "$LEAF")
+	assert_equal "$(unwind "${sample[@]}" "$WORK" "$MAIN" "$START")" "complete: _start main work leaf"
+	assert_equal "$(unwind "${sample[@]}" "$WORK")" "branches-ended: work leaf"
+	# As after a longjmp: main's call of `work` is still there, but it has called `other` since.
+	assert_equal "$(unwind "${sample[@]}" "$OTHER" "$MAIN" "$START")" "branches-ended: other leaf"
+}
+
+@test "a sample whose deferred chain never came is not taken for a kernel thread's" {
+	assert_equal "$(unwind in-kernel ip 0xf1 chain "$KERNEL_CONTEXT" 0xf1 "$DEFERRED")" \
+		"deferred-lost: kernel:f1"
+	assert_equal "$(unwind ip "$LEAF" chain "$DEFERRED")" "deferred-lost: leaf"
+}
