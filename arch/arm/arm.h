@@ -36,3 +36,6 @@ bool thumb_decode(const struct code *code, uint64_t image_vaddr, struct instruct
 
 plt_stub_decoder arm_decode_plt_stub;
 bool arm_looks_like_thumb(const struct code *code, uint64_t image_vaddr);
+size_t arm_padding_size(const struct code *code, uint64_t image_vaddr);
+size_t arm_find_wide_literal(const struct code *code, uint64_t image_vaddr,
+			     uint64_t *literal_vaddr);

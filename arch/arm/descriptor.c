@@ -65,5 +65,7 @@ const struct architecture architecture_arm = {
 	.context_register_count = 16,
 	.signal_page = "[sigpage]",
 	.decode = decode,
+	.padding_size = arm_padding_size,
+	.find_wide_literal = arm_find_wide_literal,
 	.looks_like_thumb = arm_looks_like_thumb,
 };

@@ -48,4 +48,6 @@ const struct architecture architecture_arm64 = {
 	.context_registers = all_registers,
 	.context_register_count = ARRAY_SIZE(all_registers),
 	.decode = arm64_decode,
+	.padding_size = arm64_padding_size,
+	.is_switch = arm64_is_switch,
 };

@@ -78,6 +78,8 @@ const struct architecture architecture_x86_64 = {
 	.context_registers = context_64,
 	.context_register_count = ARRAY_SIZE(context_64),
 	.decode = x86_decode,
+	.padding_size = x86_padding_size,
+	.is_switch = x86_is_switch,
 };
 
 static const uint8_t sampled_32[] = { EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, REGISTER_PC };
@@ -122,4 +124,6 @@ const struct architecture architecture_i386 = {
 	.context_registers = context_32,
 	.context_register_count = ARRAY_SIZE(context_32),
 	.decode = x86_decode,
+	.padding_size = x86_padding_size,
+	.is_switch = x86_is_switch,
 };

@@ -7,3 +7,5 @@
 bool x86_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
 plt_stub_decoder x86_64_decode_plt_stub, i386_decode_plt_stub;
 extern const struct retpoline x86_64_retpoline, i386_retpoline;
+size_t x86_padding_size(const struct code *code, uint64_t image_vaddr);
+bool x86_is_switch(const struct code *code, uint64_t image_vaddr);

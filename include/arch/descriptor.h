@@ -131,6 +131,16 @@ struct architecture {
 		       struct instruction *instruction);
 	/* With a `thumb_bit`, for code that no symbol describes: perf does not record the mode. */
 	bool (*looks_like_thumb)(const struct code *code, uint64_t image_vaddr);
+	/* Needed with `decode`. The size of the filler at an address, or 0 if it is none. */
+	size_t (*padding_size)(const struct code *code, uint64_t image_vaddr);
+	/*
+	 * Where compilers put data among the code: the size and place of a constant that an
+	 * instruction loads, and that `decode` does not report. 0 for any other instruction.
+	 */
+	size_t (*find_wide_literal)(const struct code *code, uint64_t image_vaddr,
+				    uint64_t *literal_vaddr);
+	/* Where they do not: whether a computed jump takes a switch's case, and is no tail call. */
+	bool (*is_switch)(const struct code *code, uint64_t image_vaddr);
 };
 
 #define DESCRIPTOR_DECLARATION(arch, descriptor) extern const struct architecture descriptor;

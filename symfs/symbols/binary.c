@@ -3,6 +3,7 @@
 
 #include "line_index.h"
 #include "private.h"
+#include "symfs/elf/elf_functions.h"
 
 struct binary *image_binary(struct image *image)
 {
@@ -36,6 +37,7 @@ void binary_destroy(struct binary *binary)
 		line_index_destroy(binary->lines);
 	elf_symbols_release(&binary->symbols);
 	elf_names_release(&binary->names);
+	elf_functions_destroy(binary->functions);
 	vector_for_each (file, &binary->files)
 		elf_file_destroy(*file);
 	if (binary->shared_dwarf)
@@ -148,4 +150,16 @@ size_t image_symbols(struct image *image, const struct symbol **symbols)
 	elf_symbols_name_all(all);
 	*symbols = all->functions.items;
 	return all->functions.count;
+}
+
+bool image_find_extent(struct image *image, uint64_t image_vaddr, struct function_extent *extent)
+{
+	/* The kernel's files have all their symbols, and what those miss is not in them. */
+	if (image->kind != IMAGE_FILE && image->kind != IMAGE_VDSO)
+		return false;
+	struct binary *binary = image_binary(image);
+
+	if (!binary->functions && binary->code)
+		binary->functions = elf_functions_open(binary->code, binary_symbols(binary));
+	return binary->functions && elf_functions_find(binary->functions, image_vaddr, extent);
 }

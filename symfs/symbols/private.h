@@ -47,6 +47,7 @@ struct binary {
 	bool has_symbols, has_names, tried_dwarf;
 	struct elf_symbols symbols;
 	struct elf_names names;
+	struct elf_functions *functions;
 	Dwarf *dwarf;
 	struct elf_file *shared_dwarf; /* from dwz */
 	struct line_index *lines;

@@ -99,7 +99,7 @@ audited() {
 	build "$ARM64-gcc" -s -fomit-frame-pointer
 	assert_equal "$(audited frame_pointers missing_flags)" no,-fno-omit-frame-pointer
 	build gcc -s -fno-asynchronous-unwind-tables
-	assert_equal "$(audited unwind_tables frame_pointers)" no,unknown
+	assert_equal "$(audited unwind_tables frame_pointers)" no,no
 }
 
 @test "a directory gives its binaries in order, and nothing through links" {

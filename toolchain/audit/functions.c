@@ -2,10 +2,9 @@
 #include "functions.h"
 
 #include "base/text.h"
-#include "symfs/elf/elf_symbols.h"
+#include "report/unwind/frame_layout.h"
 
 #define MAX_STARTUP_CODE_SIZE 384
-#define TYPICAL_FUNCTION_SIZE 128
 
 /* What the linker adds to every program was built with the toolchain's flags, not the user's. */
 static bool is_runtime_support(const char *name)
@@ -52,47 +51,67 @@ static void find_by_symbols(struct elf_file *file, function_list *functions)
 		enum code_kind kind = elf_symbols_code_kind(&symbols, symbol->image_vaddr);
 
 		vector_push(functions, (struct function_extent){ symbol->image_vaddr, symbol->size,
-								 kind == CODE_THUMB });
+								 .is_thumb = kind == CODE_THUMB });
 	}
 	elf_symbols_release(&symbols);
 }
 
-/* Stands in for the functions of a stretch that no table describes. Their code is not read. */
-static void add_gap(function_list *functions, uint64_t start, uint64_t end)
+/* The linker's start-up code has no tables. Most of it calls nothing, and all of it is short. */
+static bool may_be_runtime_support(const struct elf_file *file,
+				   const struct function_extent *function)
 {
-	if (end < start || end - start <= MAX_STARTUP_CODE_SIZE)
-		return;
-	for (uint64_t offset = 0; offset < end - start; offset += TYPICAL_FUNCTION_SIZE)
-		vector_push(functions, (struct function_extent){ .image_vaddr = start + offset });
+	struct bytes code = elf_file_bytes_at(file, function->image_vaddr);
+
+	code.size = MIN(code.size, function->size);
+	return (function->image_vaddr | function->is_thumb) == file->header.e_entry ||
+	       (function->is_inferred &&
+		!function_makes_calls(file->architecture->arch, code, function->is_thumb));
 }
 
-static void find_by_tables(const struct elf_file *file, const struct elf_section *text,
-			   function_list *functions)
+static void drop_short_undescribed_run(function_list *functions)
 {
-	AUTO_FREE function_list described = { 0 };
-	uint64_t done = text->header.sh_addr;
+	size_t first = functions->count;
+	uint64_t size = 0;
 
-	elf_functions_by_eh_frame(file, text, &described);
-	vector_for_each (function, &described) {
-		add_gap(functions, done, function->image_vaddr);
-		if (function->image_vaddr != file->header.e_entry)
-			vector_push(functions, *function);
-		done = function->image_vaddr + function->size;
+	while (first && functions->items[first - 1].is_inferred)
+		size += functions->items[--first].size;
+	if (size <= MAX_STARTUP_CODE_SIZE)
+		functions->count = first;
+}
+
+static void find_in_stripped(const struct elf_file *file, const struct elf_section *text,
+			     function_list *functions)
+{
+	const struct elf_symbols no_symbols = { 0 };
+	AUTO(elf_functions) *finder = elf_functions_open(file, &no_symbols);
+	uint64_t start = text->header.sh_addr, size = elf_section_bytes(file, text).size;
+	bool has_described = false;
+
+	for (uint64_t at = start; at - start < size;) {
+		struct function_extent function;
+
+		if (!elf_functions_find(finder, at, &function)) {
+			at++;
+			continue;
+		}
+		at = function.image_vaddr + function.size;
+		if (may_be_runtime_support(file, &function))
+			continue;
+		if (!function.is_inferred)
+			drop_short_undescribed_run(functions);
+		has_described |= !function.is_inferred;
+		vector_push(functions, function);
 	}
-	if (elf_file_section(file, ".eh_frame_hdr"))
-		add_gap(functions, done, text->header.sh_addr + elf_section_bytes(file, text).size);
+	if (has_described)
+		drop_short_undescribed_run(functions);
 }
 
 void audit_find_functions(struct elf_file *file, function_list *functions)
 {
 	const struct elf_section *text = elf_file_section(file, ".text");
 
-	if (!file->has_symtab && text) {
-		if (file->header.e_machine == EM_ARM)
-			elf_functions_by_arm_pushes(file, text, functions);
-		else
-			find_by_tables(file, text, functions);
-	}
+	if (!file->has_symtab && text)
+		find_in_stripped(file, text, functions);
 	if (!functions->count)
 		find_by_symbols(file, functions);
 }

@@ -32,3 +32,13 @@ enum code_kind image_code_kind(struct image *image, uint64_t image_vaddr);
 
 /* Every function in the image's ELF files, sorted by address. */
 size_t image_symbols(struct image *image, const struct symbol **symbols);
+
+/* A function that may have no symbol. */
+struct function_extent {
+	uint64_t image_vaddr, size;
+	bool is_inferred; /* from its instructions, since no table describes it */
+	bool is_thumb;	  /* Only those tell. */
+};
+
+/* For code with no symbol. Fails without the image's file, or where the bounds are in doubt. */
+bool image_find_extent(struct image *image, uint64_t image_vaddr, struct function_extent *extent);
