@@ -13,7 +13,7 @@
 		OPTION(STRING, 0, "kallsyms", &(sources)->kallsyms, "FILE",                        \
 		       "a copy of the device's /proc/kallsyms")
 
-extern const char *const cpu_state_names[], *const colour_names[];
+extern const char *const cpu_state_names[], *const colour_names[], *const unnamed_names[];
 
 #define COLOUR_OPTION(choice)                                                                      \
 	CHOICE_OPTION(0, "stdio-color", choice, colour_names, "when to use colour")
@@ -21,6 +21,10 @@ extern const char *const cpu_state_names[], *const colour_names[];
 #define INPUT_OPTION(analysis)                                                                     \
 	OPTION(STRING, 'i', "input", &(analysis)->input, "FILE",                                   \
 	       "the recording (perf.data), or - for standard input")
+
+#define UNNAMED_OPTION(analysis)                                                                   \
+	CHOICE_OPTION(0, "unnamed", &(analysis)->naming.unnamed, unnamed_names,                    \
+		      "what to group code with no name by")
 
 #define STRICT_OPTION(analysis)                                                                    \
 	OPTION(FLAG, 0, "strict", &(analysis)->is_strict, NULL,                                    \
@@ -63,7 +67,7 @@ extern const char *const cpu_state_names[], *const colour_names[];
 		       "demangle C++ and Rust names (default)"),                                   \
 		OPTION(COUNT, 0, "max-stack", &(analysis)->loading.max_depth, "N",                 \
 		       "keep only the N innermost frames"),                                        \
-		STRICT_OPTION(analysis),                                                           \
+		UNNAMED_OPTION(analysis), STRICT_OPTION(analysis),                                 \
 		OPTION(FLAG, 'f', "force", &(analysis)->is_forced, NULL, NULL),                    \
 		EVENT_FILTER_OPTIONS(analysis), TASK_FILTER_OPTIONS(&(analysis)->filter),          \
 		MARKER_FILTER_OPTIONS(&(analysis)->filter),                                        \

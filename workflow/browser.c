@@ -1,17 +1,21 @@
 /* The loop of `report --tui`. */
 #include "browser.h"
 
+#include "annotate_page.h"
 #include "base/text.h"
 #include "record/session/stop_signals.h"
 #include "report/view/screen.h"
 
-struct error *browser_run(const struct analysis *analysis, const struct overhead_query *query)
+struct error *browser_run(const struct analysis *analysis, const struct overhead_query *query,
+			  struct source_files *files)
 {
 	const struct profile *profile = analysis->profile;
 	AUTO_FREE source_list sources = analysis_sources(analysis);
 	AUTO(screen) *screen = NULL;
 	struct screen_options options = {
 		.query = query,
+		.annotate = annotate_page_write,
+		.annotate_context = files,
 		.source = sources.count ? sources.items[0] : 0,
 		.callers_advice = profile_has_stacks(profile)
 					  ? ""

@@ -8,7 +8,7 @@
 #include "report/view/pager.h"
 #include "report/view/trust_view.h"
 
-static struct error *compare(struct diff *diff)
+static struct error *load(struct diff *diff)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		struct analysis *analysis = &diff->sides[side];
@@ -23,7 +23,7 @@ static struct error *compare(struct diff *diff)
 	}
 	diff->comparison.filter = &diff->sides[SIDE_NEW].filter;
 	diff->comparison.omits_callers = !diff->children;
-	return comparison_compute(&diff->comparison);
+	return NULL;
 }
 
 static struct error *conclude(const struct diff *diff, enum side side, FILE *report)
@@ -72,9 +72,17 @@ static struct error *write_diff(const struct diff *diff)
 
 struct error *diff_run(struct diff *diff)
 {
-	TRY(compare(diff));
+	TRY(load(diff));
+	AUTO_COMPARISON for_gate = diff->comparison;
+
+	TRY(comparison_compute(&diff->comparison));
 	TRY(write_diff(diff));
-	return diff->has_gate ? diff_gate_apply(diff) : NULL;
+	if (diff->has_gate && diff->gate_joins_unnamed && diff->comparison.parts_unnamed) {
+		for_gate.joins_unnamed = true;
+		TRY(comparison_compute(&for_gate));
+		return diff_gate_apply(diff, &for_gate);
+	}
+	return diff->has_gate ? diff_gate_apply(diff, &diff->comparison) : NULL;
 }
 
 void diff_release(struct diff *diff)

@@ -24,11 +24,11 @@ static struct error *check_complete(const struct analysis *analysis)
 	return NULL;
 }
 
-struct error *diff_gate_apply(const struct diff *diff)
+struct error *diff_gate_apply(const struct diff *diff, const struct comparison *comparison)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++)
 		TRY(check_complete(&diff->sides[side]));
-	struct regressions found = regressions_find(&diff->comparison, diff->fail_above);
+	struct regressions found = regressions_find(comparison, diff->fail_above);
 	AUTO_FREE char *others =
 		found.count > 1 ? xasprintf(", the worst of %zu", found.count) : xstrdup("");
 
@@ -41,7 +41,7 @@ struct error *diff_gate_apply(const struct diff *diff)
 				     "--fail-above %g: %s in %s grew by %.1f%% of the old total%s",
 				     diff->fail_above, found.worst.function->name,
 				     found.worst.function->library, found.worst.percent, others);
-	if (!comparison_wants_any(&diff->comparison))
+	if (!comparison_wants_any(comparison))
 		log_warning("--fail-above had no function to judge");
 	else if (found.doubtful.function)
 		log_warning(
@@ -53,6 +53,6 @@ struct error *diff_gate_apply(const struct diff *diff)
 	else
 		log_note("--fail-above %g: passed; noise could hide up to %.1f%% of the old total "
 			 "in one function",
-			 diff->fail_above, regressions_sensitivity(&diff->comparison));
+			 diff->fail_above, regressions_sensitivity(comparison));
 	return NULL;
 }

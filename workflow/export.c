@@ -22,7 +22,8 @@ struct exporter {
 	const char *name;
 	struct error *(*write)(const struct export_job *job);
 	bool needs_times, needs_timeline, needs_lines, is_binary;
-	enum unnamed_grouping unnamed;
+	enum unnamed_grouping unnamed; /* unless the user chooses */
+	bool joins_strays;
 };
 
 static struct error *write_folded(const struct export_job *job)
@@ -65,13 +66,13 @@ static const struct exporter exporters[] = {
 			     .write = write_firefox,
 			     .needs_times = true,
 			     .needs_timeline = true },
-	[EXPORT_SVG] = { .name = "svg", .write = write_svg, .unnamed = UNNAMED_BY_LIBRARY },
+	[EXPORT_SVG] = { .name = "svg", .write = write_svg, .joins_strays = true },
 	[EXPORT_HTML] = { .name = "html",
 			  .write = write_html,
 			  .needs_times = true,
 			  .needs_timeline = true,
 			  .needs_lines = true,
-			  .unnamed = UNNAMED_BY_LIBRARY },
+			  .joins_strays = true },
 	[EXPORT_PPROF] = { .name = "pprof",
 			   .write = write_pprof,
 			   .needs_timeline = true,
@@ -104,7 +105,9 @@ struct error *export_run(struct analysis *analysis, enum export_format format,
 	analysis->loading.keep_times = exporter->needs_times;
 	analysis->loading.keep_timeline = exporter->needs_timeline;
 	analysis->naming.lines = exporter->needs_lines;
-	analysis->naming.unnamed = exporter->unnamed;
+	analysis->naming.joins_strays = exporter->joins_strays;
+	if (analysis->naming.unnamed == UNNAMED_UNCHOSEN)
+		analysis->naming.unnamed = exporter->unnamed;
 	TRY(analysis_load(analysis));
 	TRY(analysis_open_output(analysis, path, &output));
 	if (exporter->is_binary && isatty(fileno(output.stream)))

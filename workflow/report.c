@@ -47,10 +47,13 @@ static struct error *print_report(const struct report *report)
 
 struct error *report_run(struct report *report)
 {
+	AUTO(source_files) *files = NULL;
+
+	TRY(source_files_create(&report->source_maps, &files));
 	TRY(analysis_load(&report->analysis));
 	TRY(adapt_to_recording(report));
 	if (!report->is_tui)
 		return print_report(report);
-	TRY(browser_run(&report->analysis, &report->query));
+	TRY(browser_run(&report->analysis, &report->query, files));
 	return analysis_conclude(&report->analysis, NULL);
 }

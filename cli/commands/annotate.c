@@ -51,6 +51,8 @@ static struct error *parse_options(const struct command *command, int argc, char
 		annotate->symbol = operands.words[0];
 	if (annotate->symbol && !*annotate->symbol)
 		return error_usage("SYMBOL is empty");
+	if (annotate->analysis.naming.unnamed == UNNAMED_BY_LIBRARY)
+		return error_usage("annotate shows one function, so --unnamed cannot be library");
 	annotate->intel_syntax = syntax == SYNTAX_INTEL;
 	style->show_source = source != SWITCH_OFF;
 	style->colour = colour_is_on(colour);

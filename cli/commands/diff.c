@@ -35,6 +35,7 @@ static struct error *parse_options(const struct command *command, int argc, char
 		       "another --vmlinux for OLD"),
 		OPTION(STRING, 0, "old-kallsyms", &diff->old_sources.kallsyms, "FILE",
 		       "another --kallsyms for OLD"),
+		UNNAMED_OPTION(new),
 		STRICT_OPTION(new),
 		EVENT_FILTER_OPTIONS(new),
 		COMM_FILTER_OPTION(&new->filter),
@@ -68,6 +69,11 @@ static struct error *plan(struct diff *diff, const struct operands *operands)
 		new->inline_frames = SWITCH_OFF;
 	new->loading.keep_stacks = diff->children || new->inline_frames == SWITCH_ON;
 	new->loading.keep_times = new->loading.keep_timeline = true;
+	diff->gate_joins_unnamed = new->naming.unnamed == UNNAMED_UNCHOSEN;
+	if (new->naming.unnamed == UNNAMED_UNCHOSEN)
+		new->naming.unnamed =
+			diff->format == DIFF_FOLDED ? UNNAMED_BY_LIBRARY : UNNAMED_BY_FUNCTION;
+	new->naming.joins_strays = true;
 	*old = *new;
 	sources->symfs = diff->old_sources.symfs ?: sources->symfs;
 	sources->vmlinux = diff->old_sources.vmlinux ?: sources->vmlinux;
@@ -80,7 +86,8 @@ static struct error *plan(struct diff *diff, const struct operands *operands)
 static struct error *run_diff(const struct command *command, int argc, char **argv)
 {
 	CLEANUP(diff_release)
-	struct diff diff = { .fail_above = NOT_GIVEN,
+	struct diff diff = { .sides[SIDE_NEW].naming.unnamed = UNNAMED_UNCHOSEN,
+			     .fail_above = NOT_GIVEN,
 			     .percent_limit = NOT_GIVEN,
 			     .children = true };
 	struct operands operands = { 0 };

@@ -7,7 +7,7 @@ static struct error *run_export(const struct command *command, int argc, char **
 		[EXPORT_FOLDED] = "folded", [EXPORT_FIREFOX] = "firefox", [EXPORT_SVG] = "svg",
 		[EXPORT_HTML] = "html",	    [EXPORT_PPROF] = "pprof",	  NULL,
 	};
-	AUTO_ANALYSIS analysis = { 0 };
+	AUTO_ANALYSIS analysis = { .naming.unnamed = UNNAMED_UNCHOSEN };
 	AUTO_FREE string_list source_maps = { 0 };
 	AUTO(source_files) *sources = NULL;
 	struct html_options html = { &analysis.filter, .megabytes = HTML_DEFAULT_MEGABYTES };

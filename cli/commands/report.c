@@ -20,6 +20,7 @@ static void release_options(struct report_options *options)
 {
 	analysis_release(&options->job.analysis);
 	vector_release(&options->sort_words);
+	vector_release(&options->job.source_maps);
 }
 
 static struct error *parse_options(const struct command *command, int argc, char **argv,
@@ -49,6 +50,8 @@ static struct error *parse_options(const struct command *command, int argc, char
 		FORMAT_OPTION(&report->format),
 		OPTION(FLAG, 0, "stdio", &options->is_stdio, NULL, "print the report (default)"),
 		OPTION(FLAG, 0, "tui", &report->is_tui, NULL, "browse it on the screen of top"),
+		OPTION(REPEATED, 0, "source-map", &report->source_maps, "OLD=NEW",
+		       "--tui: look under NEW for sources built under OLD"),
 		COLOUR_OPTION(&options->colour),
 		OPTION(SWITCH, 0, "pager", &report->pager, NULL, "page on a terminal (default)"),
 		ANALYSIS_OPTIONS(&report->analysis),

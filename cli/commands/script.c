@@ -3,7 +3,8 @@
 
 static struct error *run_script(const struct command *command, int argc, char **argv)
 {
-	AUTO_ANALYSIS analysis = { .loading = { .keep_cpus = true, .keep_times = true } };
+	AUTO_ANALYSIS analysis = { .loading = { .keep_cpus = true, .keep_times = true },
+				   .naming.unnamed = UNNAMED_BY_ADDRESS };
 	AUTO_FREE string_list fields = { 0 };
 	struct script_style style = { 0 };
 	enum table_format format = TABLE_TEXT;

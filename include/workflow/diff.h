@@ -21,6 +21,8 @@ struct diff {
 	enum diff_format format;
 	double fail_above, percent_limit;
 	bool has_gate, children;
+	/* A stripped library that grows a little in each function still fails the gate. */
+	bool gate_joins_unnamed;
 };
 
 /* Loads both sides, writes the comparison, and then applies the gate. */

@@ -12,6 +12,7 @@ struct report {
 	enum option_switch children, pager;
 	bool demands_graphs; /* A recording without them is then an error. */
 	bool is_tui;
+	string_list source_maps; /* for its listings */
 };
 
 MUST_CHECK struct error *report_run(struct report *report);

@@ -14,8 +14,7 @@ static int compare_places(const void *left, const void *right)
 {
 	const struct candidate *a = left, *b = right;
 
-	return COMPARE(a->symbol ? a->symbol->image_vaddr : a->offset,
-		       b->symbol ? b->symbol->image_vaddr : b->offset)
+	return COMPARE(a->extent.size ? a->extent.image_vaddr : a->offset, b->extent.size ? b->extent.image_vaddr : b->offset)
 		       ?: strcmp(image_device_path(a->image), image_device_path(b->image))
 		       ?: memcmp(image_recorded_id(a->image), image_recorded_id(b->image),
 				 sizeof(struct build_id));
@@ -46,6 +45,21 @@ static void join_twins(struct candidates *candidates)
 	candidates->all.count = count;
 }
 
+static struct function_extent extent_of(const struct function *function, const struct frame *frame)
+{
+	struct function_extent extent;
+	uint64_t image_vaddr;
+
+	if (function->symbol)
+		return (struct function_extent){ .image_vaddr = function->symbol->image_vaddr,
+						 .size = function->symbol->size };
+	if (function->grouping == UNNAMED_BY_FUNCTION &&
+	    image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr) &&
+	    image_find_extent(frame->image, image_vaddr, &extent))
+		return extent;
+	return (struct function_extent){ 0 };
+}
+
 struct candidates candidates_gather(const struct annotate_scope *scope, uint32_t source)
 {
 	const struct profile *profile = scope->profile;
@@ -69,6 +83,8 @@ struct candidates candidates_gather(const struct annotate_scope *scope, uint32_t
 				    (struct candidate){
 					    .image = named->image,
 					    .symbol = named->symbol,
+					    .extent = extent_of(
+						    named, profile_leaf(profile, sample->stack)),
 					    .function = function,
 					    .offset = profile_leaf(profile, sample->stack)->offset,
 				    });
@@ -151,7 +167,7 @@ struct error *candidate_check(const struct candidate *candidate)
 	    !image_bytes_at(image, candidate->symbol ? candidate->symbol->image_vaddr : image_vaddr)
 		     .size)
 		return error_new("%s has no code at that address", image_status(image)->code_path);
-	if (candidate->symbol && candidate->symbol->size > SUBJECT_MAX_SIZE)
+	if (candidate->extent.size > SUBJECT_MAX_SIZE)
 		return error_new("it is over the limit of %" PRIu64 " MiB of code",
 				 SUBJECT_MAX_SIZE >> 20);
 	return NULL;

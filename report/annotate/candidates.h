@@ -3,10 +3,11 @@
 
 #include "report/annotate/subject.h"
 
-/* A function, or one address with no name, as a row of the report is. */
+/* A function, or one address in no known function, as a row of the report is. */
 struct candidate {
 	struct image *image;
-	const struct symbol *symbol; /* NULL for no name */
+	const struct symbol *symbol;   /* NULL for no name */
+	struct function_extent extent; /* Its size is 0 for a lone address. */
 	uint32_t function;
 	uint64_t offset; /* of one of its samples */
 	struct weight weight;

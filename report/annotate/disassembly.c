@@ -58,7 +58,9 @@ static enum code_kind first_kind(struct disassembly *disassembly)
 	struct code code = { .architecture = disassembly->architecture,
 			     .bytes = image_bytes_at(subject->image, subject->image_vaddr),
 			     .image_vaddr = subject->image_vaddr };
-	bool is_thumb = code.architecture->looks_like_thumb(&code, subject->image_vaddr);
+	bool is_thumb = subject->inferred_kind
+				? subject->inferred_kind == CODE_THUMB
+				: code.architecture->looks_like_thumb(&code, subject->image_vaddr);
 	listing_add_note(disassembly->listing, true,
 			 "Nothing says whether this is ARM or Thumb code. It looks like %s.",
 			 is_thumb ? "Thumb" : "ARM");

@@ -45,6 +45,11 @@ static void note_origin(struct listing *listing)
 				 "Nothing proves that %s is the file that ran. If it is another "
 				 "build, the samples are beside the wrong instructions.",
 				 image_status(image)->code_path);
+	if (listing->subject.is_function && !listing->subject.has_symbol)
+		listing_add_note(listing, false,
+				 "No symbol covers this function. Its bounds are %s.",
+				 listing->subject.has_inferred_bounds ? "inferred from its code"
+								      : "from the unwind tables");
 	if (!listing->subject.is_function)
 		listing_add_note(listing, false,
 				 "No symbol covers this code, so it is shown from the first of the "

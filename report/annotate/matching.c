@@ -67,9 +67,26 @@ static bool is_at(const struct annotate_scope *scope, const struct candidate *ca
 		return false;
 	if (candidate->symbol)
 		return address - candidate->symbol->image_vaddr < candidate->symbol->size;
-	return names_function(scope->names, candidate->function)->offset == address ||
-	       (image_offset_to_vaddr(candidate->image, candidate->offset, &image_vaddr) &&
-		image_vaddr == address);
+	uint64_t offset = names_function(scope->names, candidate->function)->offset;
+
+	/* Reports print offsets in the file. Where those differ from its addresses, both will do.
+	 */
+	if (candidate->extent.size)
+		return address - offset < candidate->extent.size ||
+		       address - candidate->extent.image_vaddr < candidate->extent.size;
+	return image_offset_to_vaddr(candidate->image, candidate->offset, &image_vaddr) &&
+	       image_vaddr == address;
+}
+
+/* A row's label means that row, even if another function has that number as its address. */
+static bool is_labelled(const struct annotate_scope *scope, const struct candidate *candidate,
+			const char *wanted)
+{
+	uint64_t offset;
+
+	return !candidate->symbol && text_starts_with(wanted, "0x") &&
+	       text_to_u64(wanted, 16, &offset) &&
+	       names_function(scope->names, candidate->function)->offset == offset;
 }
 
 static void find_inliners(const struct annotate_scope *scope, const struct candidates *candidates,
@@ -107,6 +124,11 @@ enum match_kind matches_find(const struct annotate_scope *scope,
 			     const struct candidates *candidates, const char *wanted,
 			     match_list *matches)
 {
+	vector_for_each (candidate, &candidates->all)
+		if (is_labelled(scope, candidate, wanted))
+			vector_push(matches, candidate);
+	if (matches->count)
+		return MATCH_EXACT;
 	vector_for_each (candidate, &candidates->all)
 		if (is_at(scope, candidate, wanted) ||
 		    (candidate->symbol && is_named(candidate->symbol->name, wanted)))

@@ -1,5 +1,6 @@
 #include "report/annotate/subject.h"
 
+#include "base/hash_map.h"
 #include "base/log.h"
 #include "matching.h"
 #include "symfs/symbols/image_code.h"
@@ -17,8 +18,8 @@ bool subject_holds(const struct subject *subject, const struct frame *frame, uin
 		return false;
 	const struct symbol *symbol = image_find_symbol(frame->image, *image_vaddr);
 
-	return subject->is_function ? symbol && symbol->image_vaddr == subject->image_vaddr
-				    : !symbol;
+	return subject->has_symbol ? symbol && symbol->image_vaddr == subject->image_vaddr
+				   : !symbol;
 }
 
 struct sampled_place {
@@ -80,11 +81,15 @@ static struct subject subject_of(const struct annotate_scope *scope,
 {
 	struct subject subject = { .image = candidate->image,
 				   .name = names_display(scope->names, candidate->function),
-				   .is_function = candidate->symbol != NULL };
+				   .has_symbol = candidate->symbol != NULL,
+				   .is_function = candidate->symbol || candidate->extent.size,
+				   .has_inferred_bounds = candidate->extent.is_inferred };
 
-	if (candidate->symbol) {
-		subject.image_vaddr = candidate->symbol->image_vaddr;
-		subject.size = candidate->symbol->size;
+	if (subject.has_inferred_bounds)
+		subject.inferred_kind = candidate->extent.is_thumb ? CODE_THUMB : CODE_ARM;
+	if (subject.is_function) {
+		subject.image_vaddr = candidate->extent.image_vaddr;
+		subject.size = candidate->extent.size;
 	} else if (image_offset_to_vaddr(subject.image, candidate->offset, &subject.image_vaddr)) {
 		grow_stretch(scope, candidates, &subject);
 	}
@@ -160,4 +165,51 @@ struct error *subject_choose(const struct annotate_scope *scope, const char *wan
 			first_miss = matches_explain_none(scope, &candidates, wanted);
 	}
 	return TAKE(first_miss) ?: error_new("there are no samples to annotate");
+}
+
+static bool frame_is_in(struct names *names, uint32_t frame, uint32_t function)
+{
+	struct location_list locations = names_locations_of(names, frame);
+
+	for (size_t i = 0; i < locations.count; i++)
+		if (names_location(names, locations.items[i])->function == function)
+			return true;
+	return false;
+}
+
+/* Two images of one file have one candidate, so a function is known by its path and its start. */
+static uint64_t start_of(const struct function *function)
+{
+	return function->symbol ? function->symbol->image_vaddr : function->offset;
+}
+
+struct error *subject_holding(const struct annotate_scope *scope, uint32_t function,
+			      struct subject *subject)
+{
+	AUTO_CANDIDATES candidates = candidates_gather(scope, scope->sources[0]);
+	AUTO_HASH_MAP holders = { 0 };
+
+	if (function_is_whole_library(names_function(scope->names, function)))
+		return error_advise(error_new("this row is all the unnamed code of a library"),
+				    "Leave out --unnamed library.");
+	vector_for_each (frame, &candidates.frames) {
+		if (!frame_is_in(scope->names, *frame, function))
+			continue;
+		const struct function *holder =
+			names_function(scope->names, names_function_of(scope->names, *frame));
+
+		hash_map_number(&holders, start_of(holder),
+				(uintptr_t)image_device_path(holder->image));
+	}
+	vector_for_each (candidate, &candidates.all) {
+		const struct function *holder = names_function(scope->names, candidate->function);
+
+		if (hash_map_find(&holders, start_of(holder),
+				  (uintptr_t)image_device_path(holder->image))) {
+			TRY(check(scope, &candidates, candidate));
+			*subject = subject_of(scope, &candidates, candidate);
+			return NULL;
+		}
+	}
+	return error_new("%s has no samples of its own", names_display(scope->names, function));
 }

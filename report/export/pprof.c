@@ -247,7 +247,7 @@ static uint64_t use_function(struct exporter *out, struct location location)
 	return function.id;
 }
 
-/* An address with no name gets no line, so that whoever has the file can still name it. */
+/* A lone address gets no line, and pprof shows its library. */
 static void put_location(struct exporter *out, uint32_t number)
 {
 	const struct frame *frame = &out->profile->table.frames.items[number];
@@ -264,7 +264,8 @@ static void put_location(struct exporter *out, uint32_t number)
 	for (size_t i = list.count; i--;) {
 		struct location source = *names_location(out->names, list.items[i]);
 
-		if (list.count == 1 && !names_function(out->names, source.function)->linked_name)
+		if (list.count == 1 &&
+		    function_is_lone_address(names_function(out->names, source.function)))
 			break;
 		pprof__line__init(&lines[i]);
 		lines[i].function_id = use_function(out, source);

@@ -27,6 +27,7 @@ static struct error *renew(struct live_profile *live)
 	live->next_part = backlog_first(live->backlog);
 	live->faded_table = 0;
 	live->renewed_ns = live->now_ns;
+	live->is_outdated = live->has_read_all = false;
 	backlog_put_head(live->backlog, &head);
 	return head.size ? feed(live, &head) : NULL;
 }
@@ -56,9 +57,10 @@ struct error *live_profile_read(struct live_profile *live)
 {
 	bool starts_table = live->table > live->faded_table;
 
-	if (live->has_read_all)
+	if (live->has_read_all && !live->is_outdated)
 		return NULL;
 	if (live->next_part < backlog_first(live->backlog) ||
+	    (live->is_outdated && (starts_table || live->stream_has_ended)) ||
 	    (starts_table && live->now_ns - live->renewed_ns >= RENEWAL_NS))
 		TRY(renew(live));
 	while (live->next_part < backlog_end(live->backlog)) {

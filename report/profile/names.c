@@ -3,6 +3,7 @@
 
 #include "base/hash_map.h"
 #include "base/string_table.h"
+#include "symfs/symbols/image_code.h"
 
 struct known_function {
 	struct function function;
@@ -18,7 +19,9 @@ struct named_frame {
 enum function_key_kind {
 	KEY_SYMBOL,
 	KEY_INLINED,
-	KEY_ADDRESS
+	KEY_UNNAMED_FUNCTION,
+	KEY_ADDRESS,
+	KEY_LIBRARY,
 };
 
 struct names {
@@ -39,6 +42,11 @@ struct names *names_create(const struct profile *profile, const struct names_opt
 
 	vector_extend_to(&names.frames, profile->table.frames.count);
 	return xmemdup(&names, sizeof(names));
+}
+
+const struct names_options *names_options(const struct names *names)
+{
+	return &names->options;
 }
 
 /* `identity` tells the function from the others of its kind in its image. */
@@ -69,22 +77,46 @@ static bool is_last_function(const struct names *names, const struct frame *fram
 	       last->is_kernel == !!(frame->flags & FRAME_KERNEL);
 }
 
+/* `image_vaddr` is NULL where the image's layout is unknown. */
+static uint32_t intern_unnamed(struct names *names, const struct frame *frame,
+			       const uint64_t *image_vaddr)
+{
+	bool by_function = names->options.unnamed == UNNAMED_BY_FUNCTION;
+	uint64_t offset = frame_shown_offset(frame);
+	struct function_extent extent;
+
+	if (by_function && image_vaddr && image_find_extent(frame->image, *image_vaddr, &extent)) {
+		offset = frame->offset - (*image_vaddr - extent.image_vaddr);
+		return intern_function(
+			names, frame, KEY_UNNAMED_FUNCTION, offset,
+			(struct function){ .offset = offset,
+					   .grouping = UNNAMED_BY_FUNCTION,
+					   .has_inferred_bounds = extent.is_inferred });
+	}
+	if (by_function ? names->options.joins_strays
+			: names->options.unnamed == UNNAMED_BY_LIBRARY)
+		return intern_function(names, frame, KEY_LIBRARY, 0,
+				       (struct function){ .grouping = UNNAMED_BY_LIBRARY });
+	return intern_function(
+		names, frame, KEY_ADDRESS, offset,
+		(struct function){ .offset = offset, .grouping = UNNAMED_BY_ADDRESS });
+}
+
 uint32_t names_function_of(struct names *names, uint32_t frame_number)
 {
 	const struct frame *frame = &names->profile->table.frames.items[frame_number];
 	struct named_frame *named = &names->frames.items[frame_number];
-	const struct symbol *symbol = NULL;
 	uint64_t image_vaddr;
-	uint64_t offset =
-		names->options.unnamed == UNNAMED_BY_LIBRARY ? 0 : frame_shown_offset(frame);
 
 	if (named->function_plus_one)
 		return named->function_plus_one - 1;
-	if (image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr))
-		symbol = image_find_symbol(frame->image, image_vaddr);
+	bool is_placed = image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr);
+	const struct symbol *symbol =
+		is_placed ? image_find_symbol(frame->image, image_vaddr) : NULL;
+
 	if (!symbol)
-		names->last_function = intern_function(names, frame, KEY_ADDRESS, offset,
-						       (struct function){ .offset = offset });
+		names->last_function =
+			intern_unnamed(names, frame, is_placed ? &image_vaddr : NULL);
 	else if (!is_last_function(names, frame, symbol))
 		names->last_function = intern_function(
 			names, frame, KEY_SYMBOL, (uintptr_t)symbol,
@@ -172,7 +204,7 @@ const struct location *names_location(const struct names *names, uint32_t locati
 
 static const char *unnamed_label(struct names *names, const struct function *function)
 {
-	return names->options.unnamed == UNNAMED_BY_LIBRARY
+	return function_is_whole_library(function)
 		       ? unnamed_library_label(&names->storage, image_short_name(function->image))
 		       : unnamed_address_label(&names->storage, function->offset);
 }

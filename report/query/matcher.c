@@ -18,6 +18,8 @@ enum naming {
 struct library {
 	enum naming naming[SIDE_COUNT];
 	const char *shown_name;
+	const struct build_id *id;
+	bool has_several_builds; /* or may have */
 };
 
 /* One recording's function. */
@@ -31,7 +33,7 @@ struct member {
 struct family {
 	uint32_t name, library, first, last;
 	uint32_t counts[SIDE_COUNT];
-	bool is_unnamed;
+	bool is_unnamed, has_address;
 };
 
 struct matcher {
@@ -87,6 +89,9 @@ static uint32_t find_library(struct matcher *matcher, enum side side, struct ima
 	library->naming[side] = MAX(library->naming[side], naming);
 	library->shown_name =
 		keep(matcher, image_kind(image) == IMAGE_JIT ? name : image_short_name(image));
+	library->id = library->id ?: image_recorded_id(image);
+	library->has_several_builds |=
+		!library->id->size || !build_id_equal(library->id, image_recorded_id(image));
 	entry->number = number + 1;
 	return number;
 }
@@ -119,9 +124,30 @@ static char *stable_linked_name(const struct function *function)
 							: stable_symbol_name(function->linked_name);
 }
 
-/* Addresses move with each build, so a library's code with no name is one function. */
+/* Addresses move with each build, so only one build's unnamed code can be paired by them. */
+static bool is_paired_by_address(const struct matcher *matcher, const struct member *member)
+{
+	const struct library *library = &matcher->libraries.items[member->library];
+	const struct function *function = function_of(matcher, member);
+
+	return !function->linked_name && !function_is_whole_library(function) &&
+	       !matcher->comparison->joins_unnamed && is_in_both(library) &&
+	       !is_taken_whole(library) && !library->has_several_builds;
+}
+
 static struct family family_for(struct matcher *matcher, const struct member *member)
 {
+	if (is_paired_by_address(matcher, member)) {
+		const char *label = names_display(matcher->comparison->sides[member->side].names,
+						  member->function);
+
+		matcher->comparison->parts_unnamed = true;
+		return (struct family){ .name = string_table_intern(&matcher->names, label),
+					.library = member->library,
+					.first = NONE,
+					.is_unnamed = true,
+					.has_address = true };
+	}
 	const struct function *function = function_of(matcher, member);
 	bool is_whole = is_taken_whole(&matcher->libraries.items[member->library]);
 	bool is_unnamed = is_whole || !function->linked_name;
@@ -205,7 +231,7 @@ static uint32_t add_row(struct matcher *matcher, const struct family *family, co
 	struct compared_function function = { .name = keep(matcher, name), .library = library };
 
 	function.frame_name =
-		family->is_unnamed
+		family->is_unnamed && !family->has_address
 			? unnamed_library_label(&matcher->comparison->strings.storage, library)
 			: function.name;
 	vector_push(&matcher->comparison->functions, function);

@@ -19,7 +19,8 @@ struct name_trust name_trust_compute(const struct profile *profile, struct names
 	size_t image_count = image_set_count(profile->images);
 	AUTO_FREE struct image_trust *by_index = xcalloc(image_count, sizeof(*by_index));
 	AUTO_FREE uint64_t *by_frame = xcalloc(profile->table.frames.count, sizeof(*by_frame));
-	struct name_trust trust = { 0 };
+	struct name_trust trust = { .groups_by_function =
+					    names_options(names)->unnamed == UNNAMED_BY_FUNCTION };
 
 	vector_for_each (sample, &profile->samples)
 		by_frame[profile->table.stacks.items[sample->stack].frame] +=
@@ -32,11 +33,15 @@ struct name_trust name_trust_compute(const struct profile *profile, struct names
 		image->image = owner;
 		if (!samples)
 			continue;
-		bool is_named = names_function(names, names_function_of(names, frame))->linked_name;
+		const struct function *function =
+			names_function(names, names_function_of(names, frame));
 
 		trust.samples += samples;
 		image->samples += samples;
-		*(is_named ? &trust.named : &image->unnamed) += samples;
+		*(function->linked_name ? &trust.named : &image->unnamed) += samples;
+		if (!function->linked_name && function->grouping == UNNAMED_BY_FUNCTION)
+			*(function->has_inferred_bounds ? &image->by_code : &image->by_tables) +=
+				samples;
 	}
 	for (size_t i = 0; i < image_count; i++)
 		if (by_index[i].image)

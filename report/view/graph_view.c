@@ -24,7 +24,7 @@ static void append_label(struct buffer *text, const struct overhead *overhead, u
 	const struct function *function = names_function(overhead->names, location->function);
 
 	text_append_printable(text, names_display(overhead->names, location->function));
-	if (!function->linked_name) {
+	if (!function->linked_name && !function_is_whole_library(function)) {
 		buffer_append_string(text, " in ");
 		text_append_printable(text, image_short_name(function->image));
 	}

@@ -97,9 +97,13 @@ static void append_symbol(struct printer *printer, const struct frame *frame, ui
 	uint64_t image_vaddr;
 
 	buffer_append_string(&printer->text, " ");
-	text_append_printable(&printer->text, function->linked_name
-						      ? names_display(printer->names, number)
-						      : "[unknown]");
+	text_append_printable(&printer->text, function_is_lone_address(function)
+						      ? "[unknown]"
+						      : names_display(printer->names, number));
+	if (shows(printer, FIELD_SYMBOL_OFFSET) && !function->linked_name &&
+	    function->grouping == UNNAMED_BY_FUNCTION)
+		buffer_printf(&printer->text, "+0x%" PRIx64,
+			      frame_shown_offset(frame) - function->offset);
 	if (shows(printer, FIELD_SYMBOL_OFFSET) && function->symbol &&
 	    image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr))
 		buffer_printf(&printer->text, "+0x%" PRIx64,

@@ -86,9 +86,27 @@ static const char *unnamed_reason(struct image *image)
 		       : "no symbol covers these addresses";
 }
 
-static bool describe_image(const struct image_trust *image, uint64_t all_samples,
+/* A function's start and a lone address look alike, so the reader is told which the rows are. */
+static void describe_grouping(const struct image_trust *image, uint64_t all_samples,
+			      struct buffer *text)
+{
+	uint64_t grouped = image->by_tables + image->by_code;
+
+	if (grouped)
+		buffer_printf(text, " They are grouped by function%s.",
+			      image->by_code * 100 > grouped
+				      ? ", with bounds inferred from the code"
+				      : "");
+	if (percent_of(image->unnamed - grouped, all_samples) >= 0.05 &&
+	    image_status(image->image)->code_path)
+		buffer_printf(text, " No function was found for %.1f%%.",
+			      percent_of(image->unnamed - grouped, all_samples));
+}
+
+static bool describe_image(const struct image_trust *image, const struct name_trust *trust,
 			   struct finding *finding)
 {
+	uint64_t all_samples = trust->samples;
 	const struct image_status *status = image_status(image->image);
 	const char *name = image_short_name(image->image);
 	double unnamed = percent_of(image->unnamed, all_samples);
@@ -102,6 +120,8 @@ static bool describe_image(const struct image_trust *image, uint64_t all_samples
 	else if (status->verdict == IMAGE_UNPROVEN && named >= NOTABLE_PERCENT)
 		buffer_printf(&finding->text, "%.1f%% of samples have unproven names in %s: %s.",
 			      named, name, unnamed_reason(image->image));
+	if (unnamed >= NOTABLE_PERCENT && trust->groups_by_function)
+		describe_grouping(image, all_samples, &finding->text);
 	return finding->text.size > 0;
 }
 
@@ -117,7 +137,7 @@ void trust_view_names(FILE *report, const struct name_trust *trust)
 	vector_for_each (image, &trust->images) {
 		struct finding finding = { 0 };
 
-		if (describe_image(image, trust->samples, &finding) &&
+		if (describe_image(image, trust, &finding) &&
 		    (finding.is_warning || shown++ < MAX_IMAGES))
 			print_finding(report, &finding);
 		buffer_release(&finding.text);

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "private.h"
 #include "probe.h"
-#include "symfs/store/fetch.h"
 
 #define PULLED_PREFIX "device:"
 
@@ -133,7 +132,7 @@ void symfs_store_pull_debug(struct symfs_store *store, struct build_id id,
 }
 
 struct error *symfs_store_pull(struct symfs_store *store, const struct symfs_need *need,
-			       const struct symfs_puller *puller, char **host_path)
+			       const struct symfs_puller *puller)
 {
 	uint32_t file = 0;
 
@@ -142,35 +141,5 @@ struct error *symfs_store_pull(struct symfs_store *store, const struct symfs_nee
 	TRY(pull_proven(store, need, puller, &file));
 	store_claim(store, need->device_path, (struct mirror){ file, 0, RANK_RECORDED });
 	symfs_store_pull_debug(store, symfs_index_file(&store->index, file)->id, puller);
-	if (host_path)
-		*host_path = store_kept_path(store, file);
 	return NULL;
-}
-
-static struct error *fetch(const struct symfs_fetcher *fetcher, const char *device_path,
-			   char **host_path)
-{
-	AUTO(symfs_store) *store = NULL;
-	struct symfs_need need = { .device_path = device_path };
-
-	TRY(symfs_store_open(fetcher->directory, &store));
-	TRY(symfs_store_pull(store, &need, &fetcher->puller, host_path));
-	return symfs_store_commit(store);
-}
-
-const char *symfs_fetch(void *context, const char *device_path)
-{
-	struct symfs_fetcher *fetcher = context;
-	AUTO_FREE char *host_path = NULL;
-	struct error *error = fetch(fetcher, device_path, &host_path);
-
-	if (!error)
-		return arena_strdup(&fetcher->host_paths, host_path);
-	log_error_as_warning(error);
-	return NULL;
-}
-
-void symfs_fetcher_release(struct symfs_fetcher *fetcher)
-{
-	arena_release(&fetcher->host_paths);
 }

@@ -141,10 +141,8 @@ static void search_file(struct search *search)
 	if (host_path && !search->binary->original)
 		try_mapped(search, host_path);
 	try_copies_by_id(search);
-	if (!search->binary->code && set->sources.fetch && file[0] == '/') {
-		try_mapped(search, set->sources.fetch(set->sources.fetch_context, file));
-		try_copies_by_id(search);
-	}
+	if (!search->binary->code && set->sources.want && file[0] == '/')
+		set->sources.want(set->sources.want_context, file, &search->id);
 	/* A namesake cannot be used without an id, but with one it explains what went wrong. */
 	if (search->id.size)
 		try_by_name(search, path_basename(search->path));

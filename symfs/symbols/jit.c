@@ -17,8 +17,8 @@ static const char *find_file(struct image_set *set, const char *device_path)
 	if (path && !set->symfs && geteuid() != 0 && stat(path, &status) == 0 &&
 	    status.st_uid != 0 && status.st_uid != geteuid())
 		return NULL;
-	if (!path && set->sources.fetch)
-		path = set->sources.fetch(set->sources.fetch_context, device_path);
+	if (!path && set->sources.want)
+		set->sources.want(set->sources.want_context, device_path, &(struct build_id){ 0 });
 	return path;
 }
 

@@ -170,6 +170,48 @@ top_pid() {
 	await_exit 0
 }
 
+@test "the screen shows a row's callees and its instructions" {
+	need tmux
+	perfrig record -g -o calls.data -- ./spin briefly
+	start_on_terminal "perfrig report --tui -i calls.data --symfs symfs"
+	await_screen "[.] spin_here"
+	press "/ o u t e r Enter e" "Callees, as shares"
+	await_screen "spin_here"
+	refute_contains "$screen" main
+	press Enter "main"
+	press "Enter / n _ h Enter a" "Source and instructions"
+	await_screen "spin_here in spin"
+	await_screen "sink++"
+	press "BSpace BSpace s s a" "This row is no function"
+	terminal send-keys q
+	await_exit 0
+}
+
+@test "top shows rows and takes keys while it pulls, and names them when the file has come" {
+	need tmux flock
+	local lock symfs=$BATS_TEST_TMPDIR/symfs
+	perfrig symfs create --symfs "$symfs"
+	# A pull waits for as long as another perfrig writes in the symfs.
+	exec {lock}<"$symfs"
+	flock "$lock"
+	start_on_terminal "perfrig top --symfs '$symfs' -d 0.2 -- '$PWD/spin.full' forever"
+	await_screen "pulling /"
+	await_screen "[.] 0x0000"
+	press "?" "its callees"
+	press BSpace "[.] 0x0000"
+	flock -u "$lock"
+	await_screen "[.] spin_here"
+	terminal send-keys q
+	await_exit 0
+}
+
+@test "plain tables say what is pulled, and the last one waits for it" {
+	perfrig symfs create --symfs "$BATS_TEST_TMPDIR/symfs"
+	run -0 --separate-stderr perfrig top --symfs "$BATS_TEST_TMPDIR/symfs" -E 1 -- ./spin.full briefly
+	assert_contains "$stderr" "pulling $PWD/spin.full"
+	assert_contains "${lines[-1]}" "[.] spin_here"
+}
+
 @test "report --tui needs a terminal" {
 	run -1 --separate-stderr perfrig report --tui
 	assert_contains "$stderr" "needs a terminal"

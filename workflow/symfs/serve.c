@@ -67,7 +67,7 @@ static void pull(struct serving *serving, const struct symfs_need *need, bool ma
 	struct symfs_puller puller = { symfs_pull_from_device, serving->lazy->device };
 
 	log_progress("symfs: pulling %s", need->device_path);
-	AUTO(error) *error = symfs_store_pull(serving->store, need, &puller, NULL);
+	AUTO(error) *error = symfs_store_pull(serving->store, need, &puller);
 	log_progress_end();
 	serving->has_pulled |= !error;
 	if (error && !(may_be_absent && error->errnum == ENOENT))

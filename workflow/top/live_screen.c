@@ -1,12 +1,14 @@
 /* The loop that keeps the screen of `top` going: keys, new samples, pausing and saving. */
 #include <time.h>
 
+#include "../annotate_page.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "perfdata/write/writer.h"
 #include "private.h"
 #include "record/session/stop_signals.h"
 #include "report/view/screen.h"
+#include "symfs/symbols/source_files.h"
 
 struct follower {
 	struct live_table *live;
@@ -14,6 +16,7 @@ struct follower {
 	struct names *names;
 	struct error *failure;
 	bool is_paused;
+	bool has_rows;			/* The first ones are shown as soon as they come. */
 	struct buffer paused_recording; /* Saving gives what the user is looking at. */
 };
 
@@ -38,6 +41,7 @@ static struct error *show_latest(struct follower *follower)
 	if (follower->names)
 		names_destroy(TAKE(follower->names));
 	TRY(live_profile_update(&live->recent));
+	follower->has_rows |= live->recent.profile->samples.count > 0;
 	follower->names = live_view_names(live->recent.profile, &live->options->query);
 	screen_show(follower->screen, live->recent.profile, follower->names, heading);
 	return NULL;
@@ -89,8 +93,21 @@ static struct error *take_samples(struct follower *follower)
 		if (!follower->is_paused)
 			TRY(show_latest(follower));
 		live_profile_age(&live->recent);
+	} else if (!follower->has_rows && !follower->is_paused &&
+		   session_status(live->session)->samples) {
+		live_table_measure(live);
+		TRY(show_latest(follower));
 	}
 	return NULL;
+}
+
+static void show_pulls(struct follower *follower)
+{
+	if (!follower->failure)
+		live_pulls_advance(follower->live);
+	AUTO_FREE char *text = follower->failure ? NULL : live_pulls_describe(follower->live);
+
+	screen_set_activity(follower->screen, text ?: "");
 }
 
 static const char *callers_advice(enum call_graph call_graph)
@@ -106,14 +123,18 @@ static const char *callers_advice(enum call_graph call_graph)
 struct error *live_screen_follow(struct live_table *live)
 {
 	const struct session_status *status = session_status(live->session);
+	AUTO(source_files) *files = NULL;
 	CLEANUP(release_follower) struct follower follower = { .live = live };
 	struct screen_options options = {
 		.query = &live->options->query,
 		.max_rows = live->options->style.max_rows,
 		.is_live = true,
+		.annotate = annotate_page_write,
 		.callers_advice = callers_advice(live->recording.call_graph),
 	};
 
+	TRY(source_files_create(&(string_list){ 0 }, &files));
+	options.annotate_context = files;
 	TRY(screen_open(&options, &follower.screen));
 	live_table_release_messages(live);
 	live_table_measure(live);
@@ -122,7 +143,8 @@ struct error *live_screen_follow(struct live_table *live)
 	       (!status->has_ended || follower.failure || follower.is_paused)) {
 		enum screen_request request = screen_interact(follower.screen);
 
-		if (request == SCREEN_QUIT)
+		live->was_left = request == SCREEN_QUIT;
+		if (live->was_left)
 			break;
 		if (request == SCREEN_PAUSE)
 			TRY(toggle_pause(&follower));
@@ -132,6 +154,7 @@ struct error *live_screen_follow(struct live_table *live)
 			screen_await_key_or(status->has_ended ? -1 : session_fd(live->session));
 		if (!status->has_ended)
 			TRY(take_samples(&follower));
+		show_pulls(&follower);
 	}
 	return TAKE(follower.failure);
 }

@@ -1,11 +1,13 @@
 /* Runs `top`: feeds a session to a fading profile, and shows it as tables or on the screen. */
 #include <poll.h>
 
+#include "../symfs/serve.h"
 #include "base/cursor.h"
 #include "base/log.h"
 #include "private.h"
 #include "record/session/stop_signals.h"
 #include "report/view/trust_view.h"
+#include "workflow/top/cpu_table.h"
 
 #define FADE_FACTOR 0.75
 #define PLAIN_ROWS 25
@@ -95,6 +97,7 @@ static struct error *follow_plainly(struct live_table *live)
 			print_table(live);
 			live_profile_age(&live->recent);
 		}
+		live_pulls_advance(live);
 	}
 	return NULL;
 }
@@ -121,41 +124,74 @@ static struct error *follow_on_screen(struct live_table *live)
 	return NULL;
 }
 
-static struct error *conclude(struct live_table *live)
+/* Naming the samples is also what asks for their files. */
+static struct name_trust name_samples(const struct live_table *live)
+{
+	AUTO(names) *names = names_create(live->recent.profile, &(struct names_options){ 0 });
+
+	return name_trust_compute(live->recent.profile, names);
+}
+
+static struct error *conclude(struct live_table *live, bool waits_for_files)
 {
 	bool has_news = !live->measured_status.has_started ||
 			session_status(live->session)->samples != live->measured_status.samples;
 
-	live->recent.stream_has_ended = true;
-	TRY(live_profile_update(&live->recent));
 	if (has_news)
 		live_table_measure(live);
+	has_news |= live->recent.is_outdated;
+	live->recent.stream_has_ended = true;
+	TRY(live_profile_update(&live->recent));
+	if (waits_for_files) {
+		struct name_trust so_far = name_samples(live);
+
+		name_trust_release(&so_far);
+		live_pulls_finish(live);
+		has_news |= live->recent.is_outdated;
+		TRY(live_profile_update(&live->recent));
+	}
 	if (has_news || !live->options->is_plain)
 		print_table(live);
+	AUTO_NAME_TRUST trust = name_samples(live);
 
-	AUTO(names) *names = names_create(live->recent.profile, &(struct names_options){ 0 });
-	AUTO_NAME_TRUST trust = name_trust_compute(live->recent.profile, names);
 	trust_view_names(NULL, &trust);
 	return NULL;
 }
 
 static void release_live_table(struct live_table *live)
 {
+	symfs_fetcher_release(&live->fetcher);
 	if (live->session)
 		session_destroy(live->session);
 	live_profile_release(&live->recent);
 	buffer_release(&live->command_output);
 }
 
-struct error *live_table_run(struct device *device, const struct session_options *recording,
-			     const struct live_table_options *options)
+/* What the host lacks is pulled into the symfs, if it is perfrig's to write in. */
+static void allow_pulls(struct live_table *live, struct device *device)
+{
+	struct image_sources *sources = &live->loading.sources;
+	AUTO(error) *refusal = sources->symfs ? symfs_check_ours(sources->symfs) : NULL;
+
+	if (!sources->symfs || refusal)
+		return;
+	live->fetcher = (struct symfs_fetcher){ .directory = sources->symfs,
+						.puller = { symfs_pull_from_device, device },
+						.may_prompt = live->options->is_plain };
+	sources->want = symfs_fetcher_want;
+	sources->want_context = &live->fetcher;
+}
+
+static struct error *run_on(struct device *device, const struct session_options *recording,
+			    const struct live_table_options *options)
 {
 	CLEANUP(release_live_table)
 	struct live_table live = {
 		.options = options,
 		.recording = *recording,
+		.loading = options->loading,
 		.recent = { .name = device_name(device),
-			    .options = &options->loading,
+			    .options = &live.loading,
 			    .fade_factor = options->starts_afresh ? 0 : FADE_FACTOR,
 			    .table_ns = (uint64_t)(options->delay_seconds * NS_PER_SECOND) },
 		.facts.device = device_name(device),
@@ -163,6 +199,7 @@ struct error *live_table_run(struct device *device, const struct session_options
 
 	if (!options->is_plain)
 		live.recording.command_output = hold_output;
+	allow_pulls(&live, device);
 	TRY(live_profile_start(&live.recent));
 	stop_signals_catch();
 	TRY(session_start(device, &live.recording, (struct session_sink){ take_records, &live },
@@ -170,6 +207,18 @@ struct error *live_table_run(struct device *device, const struct session_options
 	struct error *error = (options->is_plain ? follow_plainly : follow_on_screen)(&live);
 
 	fwrite(buffer_string(&live.command_output), 1, live.command_output.size, stdout);
-	return session_status(live.session)->has_started ? error_first(error, conclude(&live))
-							 : error;
+	return session_status(live.session)->has_started
+		       ? error_first(error,
+				     conclude(&live, !error && !live.was_left && !ferror(stdout)))
+		       : error;
+}
+
+struct error *top_run(const struct device_options *device_options,
+		      const struct session_options *recording,
+		      const struct live_table_options *table)
+{
+	AUTO(device) *device = NULL;
+
+	TRY(device_open(device_options, &device));
+	return cpu_table_stand_in(run_on(device, recording, table), device, recording);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/query/filter.h"
+#include "symfs/symbols/image_code.h"
 
 #define SUBJECT_MAX_SIZE ((uint64_t)4 << 20)
 
@@ -14,12 +15,14 @@ struct annotate_scope {
 	size_t source_count;
 };
 
-/* A function or, where the code has no name, the stretch of it that has samples. */
+/* A function or, where none is known, the stretch of code that has samples. */
 struct subject {
 	struct image *image;
 	const char *name; /* It lives as long as the names. */
 	uint64_t image_vaddr, size;
-	bool is_function;
+	bool is_function, has_symbol;
+	enum code_kind inferred_kind; /* what the search for its bounds took ARM code for */
+	bool has_inferred_bounds;
 };
 
 /*
@@ -28,6 +31,10 @@ struct subject {
  */
 MUST_CHECK struct error *subject_choose(const struct annotate_scope *scope, const char *wanted,
 					struct subject *subject);
+
+/* One of the names' functions. For an inlined one, it is the hottest function that holds it. */
+MUST_CHECK struct error *subject_holding(const struct annotate_scope *scope, uint32_t function,
+					 struct subject *subject);
 
 /* Whether a frame lies in the subject, and where. */
 bool subject_holds(const struct subject *subject, const struct frame *frame, uint64_t *image_vaddr);

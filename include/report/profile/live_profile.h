@@ -16,6 +16,7 @@ struct live_profile {
 
 	struct profile *profile; /* Only reading and updating change or replace it. */
 	bool stream_has_ended;	 /* for the caller to set */
+	bool is_outdated;	 /* The same: it has the next table made anew, with new files. */
 
 	struct profile_builder *builder;
 	struct backlog *backlog;

@@ -6,9 +6,11 @@
 
 struct function {
 	struct image *image;
-	const char *linked_name;     /* NULL for an address with no name */
+	const char *linked_name;     /* NULL for code with no name */
 	const struct symbol *symbol; /* NULL for that too, and for an inlined function */
-	uint64_t offset;	     /* of an address with no name; 0 for a whole library */
+	uint64_t offset;	     /* where code with no name starts; 0 for a whole library */
+	uint8_t grouping;	     /* enum unnamed_grouping: what such code is */
+	bool has_inferred_bounds;
 	bool is_inlined, is_kernel;
 };
 
@@ -29,11 +31,26 @@ struct names_options {
 	bool inline_frames, lines;
 	bool keep_mangled;
 	enum unnamed_grouping unnamed;
+	/* Code in no known function is taken by library, where a row for each address is of no use.
+	 */
+	bool joins_strays;
 };
 
 struct names;
 
 struct names *names_create(const struct profile *profile, const struct names_options *options);
+
+const struct names_options *names_options(const struct names *names);
+
+static inline bool function_is_lone_address(const struct function *function)
+{
+	return !function->linked_name && function->grouping == UNNAMED_BY_ADDRESS;
+}
+
+static inline bool function_is_whole_library(const struct function *function)
+{
+	return !function->linked_name && function->grouping == UNNAMED_BY_LIBRARY;
+}
 
 /* The function that holds a frame's code. This reads no debug information. */
 uint32_t names_function_of(struct names *names, uint32_t frame);

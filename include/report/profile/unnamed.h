@@ -5,8 +5,10 @@
 
 /* How much of that code is one function. */
 enum unnamed_grouping {
+	UNNAMED_BY_FUNCTION, /* where its bounds are found; it is labelled by its start */
 	UNNAMED_BY_ADDRESS,
 	UNNAMED_BY_LIBRARY,
+	UNNAMED_UNCHOSEN, /* for a command to replace, once it knows its format */
 };
 
 /* All of a library's unnamed code, in a table that has a column for the library. */

@@ -54,9 +54,11 @@ struct comparison {
 	enum comparison_basis basis; /* BASIS_AUTO is replaced */
 	const char *marker;
 	bool omits_callers;
+	bool joins_unnamed; /* of each library, however the names group it */
 
 	struct measure measure;
 	bool has_same_binaries;
+	bool parts_unnamed; /* Some of that code has rows of its own. */
 	bool has_stacks, omits_idle, omits_kernel, omits_user;
 	/* The recording was stopped by the clock, and nothing says how much work it saw. */
 	bool is_work_unknown;

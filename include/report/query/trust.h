@@ -5,11 +5,13 @@
 
 struct image_trust {
 	struct image *image;
-	uint64_t samples, unnamed; /* of the samples whose leaf is in it */
+	uint64_t samples, unnamed;   /* of the samples whose leaf is in it */
+	uint64_t by_tables, by_code; /* of the unnamed ones: how their function was found */
 };
 
 struct name_trust {
 	uint64_t samples, named;
+	bool groups_by_function;
 	/* Every image that holds a sample or a caller, those with the most unnamed samples first.
 	 */
 	VECTOR(struct image_trust) images;

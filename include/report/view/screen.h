@@ -1,7 +1,17 @@
 /* The interactive table on a terminal, for a live profile or a recording. */
 #pragma once
 
+#include <stdio.h>
+
 #include "report/query/overhead.h"
+
+/* A row's function, and the samples that the screen is zoomed into. */
+struct screen_function {
+	const struct profile *profile;
+	struct names *names;
+	const struct filter *filter;
+	uint32_t source, function;
+};
 
 struct screen_options {
 	const struct overhead_query *query;
@@ -9,6 +19,9 @@ struct screen_options {
 	size_t max_rows; /* 0 for all */
 	bool is_live;
 	const char *callers_advice; /* how to get callers, or better ones */
+	/* Writes the page of a function's instructions. */
+	void (*annotate)(void *context, const struct screen_function *function, FILE *stream);
+	void *annotate_context;
 };
 
 enum screen_request {
@@ -34,6 +47,8 @@ void screen_show(struct screen *screen, const struct profile *profile, struct na
 		 const char *heading);
 /* A word that stays in the header, such as "PAUSED"; or NULL. It must outlive the screen. */
 void screen_set_state(struct screen *screen, const char *state);
+/* What goes on in the background, or "". It has a line of its own, above the messages. */
+void screen_set_activity(struct screen *screen, const char *activity);
 
 /* Handles the keys that wait, up to one that is for the caller, and draws what has changed. */
 enum screen_request screen_interact(struct screen *screen);

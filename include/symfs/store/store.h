@@ -51,10 +51,10 @@ bool symfs_store_may_be_stale(struct symfs_store *store, const char *device_path
 
 /*
  * Pulls a file, with its debug file if the device has one, and places it. Fails if it is not the
- * build that was recorded. `host_path` may be NULL; otherwise the caller frees what it is given.
+ * build that was recorded.
  */
 MUST_CHECK struct error *symfs_store_pull(struct symfs_store *store, const struct symfs_need *need,
-					  const struct symfs_puller *puller, char **host_path);
+					  const struct symfs_puller *puller);
 
 /* Pulls a build's debug file from the device's /usr/lib/debug, if it is there and not here. */
 void symfs_store_pull_debug(struct symfs_store *store, struct build_id id,

@@ -7,12 +7,9 @@
 /* Where to look for files. Each may be NULL. The strings must outlive the set. */
 struct image_sources {
 	const char *symfs, *vmlinux, *kallsyms;
-	/*
-	 * For a live view: gets a file that the host lacks from the device, and returns a host path
-	 * that outlives the set, or NULL.
-	 */
-	const char *(*fetch)(void *context, const char *device_path);
-	void *fetch_context;
+	/* For a live view: is told of each file that the host lacks. The id may be empty. */
+	void (*want)(void *context, const char *device_path, const struct build_id *id);
+	void *want_context;
 };
 
 struct image_set;

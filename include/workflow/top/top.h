@@ -17,4 +17,4 @@ struct live_table_options {
 /* On a kernel without perf events, it shows CPU use by process instead. */
 MUST_CHECK struct error *top_run(const struct device_options *device_options,
 				 const struct session_options *recording,
-				 struct live_table_options *table);
+				 const struct live_table_options *table);

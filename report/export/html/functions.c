@@ -36,10 +36,10 @@ uint32_t page_functions_of_code(struct page_functions *functions, uint32_t numbe
 					  .image = code->image,
 					  .is_kernel = code->is_kernel };
 
-	if (!code->linked_name)
-		return intern(functions, number, function);
-	function.kind = code->is_inlined ? PAGE_INLINED : PAGE_NAMED;
-	function.name = names_display(functions->names, number);
+	if (code->linked_name)
+		function.kind = code->is_inlined ? PAGE_INLINED : PAGE_NAMED;
+	if (!function_is_whole_library(code))
+		function.name = names_display(functions->names, number);
 	return intern(functions, number, function);
 }
 

@@ -17,7 +17,7 @@ enum page_kind {
 
 struct page_function {
 	enum page_kind kind;
-	const char *name;    /* NULL for unnamed code */
+	const char *name;    /* NULL for all of a library's unnamed code */
 	struct image *image; /* NULL for what is not code */
 	bool is_kernel;
 	uint64_t total_period;

@@ -7,9 +7,9 @@ enum {
 	FOOTER_LINES = 2,
 };
 
-size_t screen_body_height(void)
+size_t screen_body_height(const struct screen *screen)
 {
-	return MAX(console_height() - HEADER_LINES - FOOTER_LINES, 1);
+	return MAX(console_height() - HEADER_LINES - FOOTER_LINES - !!screen->activity.size, 1);
 }
 
 static void draw_header(const struct screen *screen)
@@ -33,7 +33,7 @@ static void draw_header(const struct screen *screen)
 static void draw_table(struct screen *screen)
 {
 	struct sheet *sheet = &screen->sheet;
-	size_t height = screen_body_height();
+	size_t height = screen_body_height(screen);
 	AUTO_BUFFER line = { 0 };
 
 	screen->first_row = MIN(screen->first_row, MAX(sheet->rows.count, height) - height);
@@ -57,11 +57,13 @@ static void draw_page(struct screen *screen)
 {
 	static const char *const titles[] = {
 		[PAGE_CALLERS] = "Callers, as shares of the branch above",
+		[PAGE_CALLEES] = "Callees, as shares of the branch above",
+		[PAGE_CODE] = "Source and instructions",
 		[PAGE_NOTES] = "Names and messages",
 		[PAGE_HELP] = "Keys",
 	};
 	const string_list *text = &screen->page_lines;
-	size_t height = screen_body_height();
+	size_t height = screen_body_height(screen);
 
 	screen->first_page_line = MIN(screen->first_page_line, MAX(text->count, height) - height);
 	console_put_line(HEADER_LINES - 1, titles[screen->page], 0, LINE_BOLD);
@@ -77,16 +79,21 @@ static void draw_footer(const struct screen *screen)
 
 	if (last <= HEADER_LINES + 1)
 		return;
+	if (screen->activity.size && last > HEADER_LINES + 2)
+		console_put_line(last - 2, buffer_string(&screen->activity), 0, LINE_BOLD);
 	if (screen->messages.count)
 		console_put_line(last - 1, *vector_last(&screen->messages), 0, LINE_BOLD);
 	if (screen->is_searching)
 		buffer_printf(&line, "Search: %s_", buffer_string(&screen->sheet.search));
+	else if (page_is_of_row(screen->page))
+		buffer_printf(&line, "q quit  Esc back  arrows scroll  %se callees  a annotate",
+			      screen->page == PAGE_CALLERS ? "" : "Enter callers  ");
 	else if (screen->page != PAGE_TABLE)
 		buffer_append_string(&line, "q quit  Esc back  arrows scroll");
 	else
 		buffer_printf(&line,
-			      "? help  q quit  Enter callers  p/t/l zoom  / search  s sort  %s",
-			      screen->options.is_live ? "Space pause  w save" : "Esc back");
+			      "? help  q quit  Enter callers  e callees  a annotate  / search  %s",
+			      screen->options.is_live ? "w save" : "s sort");
 	console_put_line(last, buffer_string(&line), 0, LINE_INVERSE);
 }
 

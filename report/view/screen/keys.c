@@ -20,9 +20,11 @@ static bool move_by_key(struct screen *screen, int key)
 		stepped_back(is_table ? screen->sheet.rows.count : screen->page_lines.count, 1);
 
 	if (key == CONSOLE_UP || key == 'k' || key == CONSOLE_PAGE_UP)
-		*place = stepped_back(*place, key == CONSOLE_PAGE_UP ? screen_body_height() : 1);
+		*place = stepped_back(*place,
+				      key == CONSOLE_PAGE_UP ? screen_body_height(screen) : 1);
 	else if (key == CONSOLE_DOWN || key == 'j' || key == CONSOLE_PAGE_DOWN)
-		*place = MIN(*place + (key == CONSOLE_PAGE_DOWN ? screen_body_height() : 1), last);
+		*place = MIN(*place + (key == CONSOLE_PAGE_DOWN ? screen_body_height(screen) : 1),
+			     last);
 	else if (key == CONSOLE_HOME || key == CONSOLE_END)
 		*place = key == CONSOLE_HOME ? 0 : last;
 	else if (key == CONSOLE_LEFT)
@@ -46,11 +48,12 @@ static void start_from_top(struct screen *screen)
 
 static void open_page(struct screen *screen, enum page page)
 {
-	if (page == PAGE_CALLERS && !screen->sheet.rows.count)
+	bool takes_row = page_is_of_row(page) && !page_is_of_row(screen->page);
+
+	if (takes_row && !screen->sheet.rows.count)
 		return;
-	if (page == PAGE_CALLERS || (page == PAGE_TABLE && !screen->selected))
-		sheet_identify(&screen->sheet,
-			       page == PAGE_CALLERS ? screen->selected : NO_POSITION,
+	if (takes_row || (page == PAGE_TABLE && !screen->selected))
+		sheet_identify(&screen->sheet, takes_row ? screen->selected : NO_POSITION,
 			       &screen->followed);
 	screen->page = page;
 	screen->first_page_line = screen->first_column = 0;
@@ -123,7 +126,11 @@ enum screen_request screen_handle_key(struct screen *screen, int key)
 		return SCREEN_NOTHING;
 	else if (key == '?' || key == 'h' || key == 'i')
 		open_page(screen, key == 'i' ? PAGE_NOTES : PAGE_HELP);
-	else if (screen->page == PAGE_TABLE && key == CONSOLE_ENTER)
+	else if (key == 'e' || key == 'a')
+		open_page(screen, key == 'e' ? PAGE_CALLEES : PAGE_CODE);
+	else if (key == CONSOLE_ENTER &&
+		 (screen->page == PAGE_TABLE || screen->page == PAGE_CALLEES ||
+		  screen->page == PAGE_CODE))
 		open_page(screen, PAGE_CALLERS);
 	else if (screen->page == PAGE_TABLE)
 		change_table(screen, key);

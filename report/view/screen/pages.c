@@ -5,6 +5,8 @@
 static const char help_text[] = "Up Down PgUp PgDn Home End   move; also k and j\n"
 				"Left Right   scroll sideways\n"
 				"Enter        callers of the selected row\n"
+				"e            its callees\n"
+				"a            its source and instructions, with their samples\n"
 				"p t l        zoom into its process, thread or library\n"
 				"/            search; Enter keeps the rows that match\n"
 				"Esc          go back: leave a page, drop the search, zoom out\n"
@@ -17,7 +19,7 @@ static const char help_text[] = "Up Down PgUp PgDn Home End   move; also k and j
 				"w            write the recent samples to a recording (top only)\n"
 				"q Ctrl-C     quit\n";
 
-static void print_callers(struct screen *screen, FILE *stream)
+static void print_calls(struct screen *screen, FILE *stream)
 {
 	size_t position = sheet_find(&screen->sheet, &screen->followed);
 
@@ -33,12 +35,37 @@ static void print_callers(struct screen *screen, FILE *stream)
 
 		sheet_put_row(&screen->sheet, position, &row);
 		fprintf(stream, "%s\n", buffer_string(&row));
-		sheet_print_callers(&screen->sheet, position, stream);
+		if (screen->page == PAGE_CALLERS)
+			sheet_print_callers(&screen->sheet, position, stream);
+		else
+			sheet_print_callees(&screen->sheet, position, stream);
 		fprintf(stream,
 			"Of all stacks, %.0f%% are complete, %.0f%% guessed and %.0f%% cut.\n",
 			percent_of(trust.complete, trust.samples),
 			percent_of(trust.guessed, trust.samples),
 			percent_of(trust.cut, trust.samples));
+	}
+}
+
+static void print_code(struct screen *screen, FILE *stream)
+{
+	const struct sheet *sheet = &screen->sheet;
+	size_t position = sheet_find(sheet, &screen->followed);
+
+	if (!sort_order_has(&sheet->query.order, SORT_SYMBOL) &&
+	    !sort_order_has(&sheet->query.order, SORT_SRCLINE)) {
+		fputs("This row is no function. Go back, and press s until the rows are.\n",
+		      stream);
+	} else if (position == NO_POSITION) {
+		fputs("This row has no recent samples.\n", stream);
+	} else {
+		struct screen_function function = {
+			sheet->profile, sheet->names, &sheet->filter, sheet->source,
+			names_location(sheet->names, sheet->rows.items[position]->location)
+				->function
+		};
+
+		screen->options.annotate(screen->options.annotate_context, &function, stream);
 	}
 }
 
@@ -78,8 +105,10 @@ void screen_write_page(struct screen *screen)
 	FILE *stream = open_memstream(&screen->page_text, &size);
 	if (!stream)
 		return;
-	if (screen->page == PAGE_CALLERS)
-		print_callers(screen, stream);
+	if (screen->page == PAGE_CALLERS || screen->page == PAGE_CALLEES)
+		print_calls(screen, stream);
+	else if (screen->page == PAGE_CODE)
+		print_code(screen, stream);
 	else if (screen->page == PAGE_NOTES)
 		print_notes(screen, stream);
 	else

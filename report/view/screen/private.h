@@ -8,14 +8,21 @@
 enum page {
 	PAGE_TABLE,
 	PAGE_CALLERS,
+	PAGE_CALLEES,
+	PAGE_CODE,
 	PAGE_NOTES,
 	PAGE_HELP,
 };
 
+static inline bool page_is_of_row(enum page page)
+{
+	return page == PAGE_CALLERS || page == PAGE_CALLEES || page == PAGE_CODE;
+}
+
 struct screen {
 	struct screen_options options;
 	struct sheet sheet;
-	struct buffer heading;
+	struct buffer heading, activity;
 	const char *state;
 
 	size_t selected, first_row, first_column;
@@ -39,7 +46,7 @@ void screen_compute(struct screen *screen);
 void screen_write_page(struct screen *screen);
 
 /* draw.c */
-size_t screen_body_height(void);
+size_t screen_body_height(const struct screen *screen);
 void screen_draw(struct screen *screen);
 
 /* keys.c */

@@ -87,6 +87,15 @@ void screen_set_state(struct screen *screen, const char *state)
 	screen->needs_drawing = true;
 }
 
+void screen_set_activity(struct screen *screen, const char *activity)
+{
+	if (strcmp(activity, buffer_string(&screen->activity)) == 0)
+		return;
+	buffer_truncate(&screen->activity, 0);
+	buffer_append_string(&screen->activity, activity);
+	screen->needs_drawing = true;
+}
+
 enum screen_request screen_interact(struct screen *screen)
 {
 	for (int key; (key = console_read_key()) != CONSOLE_NO_KEY;) {
@@ -112,6 +121,7 @@ void screen_destroy(struct screen *screen)
 	vector_release(&screen->page_lines);
 	free(screen->page_text);
 	buffer_release(&screen->heading);
+	buffer_release(&screen->activity);
 	buffer_release(&screen->followed);
 	sheet_release(&screen->sheet);
 	free(screen);

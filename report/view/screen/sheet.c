@@ -239,6 +239,28 @@ void sheet_print_callers(const struct sheet *sheet, size_t position, FILE *strea
 	graph_view_print(stream, &sheet->overhead, sheet->rows.items[position], &graph);
 }
 
+void sheet_print_callees(const struct sheet *sheet, size_t position, FILE *stream)
+{
+	struct graph_options graph = GRAPH_DEFAULTS;
+	struct overhead_query with_callees = sheet->query;
+	AUTO_BUFFER identity = { 0 };
+
+	graph.style = GRAPH_FRACTAL;
+	graph.order = GRAPH_FROM_CALLER;
+	with_callees.children = with_callees.keep_tree = true;
+	AUTO_OVERHEAD all =
+		overhead_compute(sheet->profile, sheet->names, &with_callees, sheet->source);
+
+	sheet_identify(sheet, position, &identity);
+	vector_for_each (row, &all.rows) {
+		if (!has_identity(&all, row, &with_callees.order, &identity))
+			continue;
+		fprintf(stream, "With its callees it has %.2f%%.\n",
+			percent_of(row->total.period, all.whole.period));
+		graph_view_print(stream, &all, row, &graph);
+	}
+}
+
 void sheet_release(struct sheet *sheet)
 {
 	while (sheet->zooms.count)

@@ -59,5 +59,6 @@ void sheet_put_titles(const struct sheet *sheet, struct buffer *line);
 void sheet_put_row(const struct sheet *sheet, size_t position, struct buffer *line);
 /* The tree must be kept. */
 void sheet_print_callers(const struct sheet *sheet, size_t position, FILE *stream);
+void sheet_print_callees(const struct sheet *sheet, size_t position, FILE *stream);
 
 void sheet_release(struct sheet *sheet);

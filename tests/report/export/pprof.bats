@@ -13,7 +13,7 @@ pprof() {
 # pprof_top COLUMN OPTION...: each named function's flat (1) or cumulative (4) nanoseconds.
 pprof_top() {
 	pprof -top -unit=ns -nodefraction=0 -nodecount=100000 "${@:2}" | awk -v column="$1" '
-		started && $column + 0 && $6 !~ /^[[<]/ { print $6, $column + 0 } /flat%/ { started = 1 }' | sort
+		started && $column + 0 && $6 !~ /^([[<]|0x)/ { print $6, $column + 0 } /flat%/ { started = 1 }' | sort
 }
 
 # The same, from a report as TSV.
@@ -91,6 +91,8 @@ synthesize() {
 	need_reference arm
 	local recording=$REFERENCE/arm/recordings/armhf-gcc-thumb-exidx.stack.data
 	assert_same_top -i "$recording" --symfs "$REFERENCE/arm/symfs" --kallsyms "$REFERENCE/arm/kallsyms-armhf"
+	assert_contains "$(pprof -top)" ' 0x0000'
+	perfrig export --format pprof -o profile.pb.gz -i "$recording" --symfs "$REFERENCE/arm/symfs" --unnamed address
 	assert_contains "$(pprof -top)" '[libc.so.6]'
 }
 

@@ -117,20 +117,36 @@ static struct error *pull_from(void *root, const char *device_path, const char *
 	return link(path, host_path) == 0 ? NULL : error_new("no %s on the device", device_path);
 }
 
+static bool fetch(struct symfs_fetcher *fetcher, const char *device_path)
+{
+	bool has_arrived = false;
+
+	symfs_fetcher_want(fetcher, device_path, &(struct build_id){ 0 });
+	assert_int_equal(fetcher->waiting.count, 1);
+	symfs_fetcher_start(fetcher, 0);
+	while (fetcher->pulling)
+		has_arrived = symfs_fetcher_poll(fetcher, -1);
+	return has_arrived;
+}
+
 TEST(a_fetched_file_is_mirrored_and_stays_inside)
 {
-	AUTO_SYMFS_FETCHER fetcher = { .directory = scratch_path("fetched"),
-				       .puller = { pull_from, (void *)scratch_path("device") } };
+	CLEANUP(symfs_fetcher_release)
+	struct symfs_fetcher fetcher = { .directory = scratch_path("fetched"),
+					 .puller = { pull_from, (void *)scratch_path("device") } };
 	AUTO_BUFFER contents = { 0 };
 
 	make_file("device/tmp/perf-7.map");
 	make_file("beside");
-	assert_ok(file_read(symfs_fetch(&fetcher, "/tmp/perf-7.map"), 100, &contents));
-	assert_string_equal(contents.data, "device/tmp/perf-7.map");
-	assert_null(symfs_fetch(&fetcher, "/tmp/perf-8.map"));
-	assert_null(symfs_fetch(&fetcher, "/../beside"));
+	assert_true(fetch(&fetcher, "/tmp/perf-7.map"));
+	assert_false(fetch(&fetcher, "/tmp/perf-8.map"));
+	assert_false(fetch(&fetcher, "/../beside"));
+	symfs_fetcher_want(&fetcher, "/tmp/perf-8.map", &(struct build_id){ 0 });
+	assert_int_equal(fetcher.waiting.count, 0);
 	AUTO(symfs) *symfs = open_symfs(fetcher.directory);
-	assert_non_null(symfs_find_path(symfs, "/tmp/perf-7.map"));
+
+	assert_ok(file_read(symfs_find_path(symfs, "/tmp/perf-7.map"), 100, &contents));
+	assert_string_equal(contents.data, "device/tmp/perf-7.map");
 }
 
 TEST(a_pulled_file_must_be_the_one_that_ran)
@@ -144,9 +160,9 @@ TEST(a_pulled_file_must_be_the_one_that_ran)
 	assert_ok(file_read(FIXTURE "/lib/libfoo.so", 1 << 20, &library));
 	scratch_file("other/lib/libfoo.so", library.data, library.size);
 	assert_ok(symfs_store_open(scratch_path("proven"), &store));
-	assert_fails_with(symfs_store_pull(store, &need, &puller, NULL), "recorded abcd");
+	assert_fails_with(symfs_store_pull(store, &need, &puller), "recorded abcd");
 	need = (struct symfs_need){ .device_path = "/lib/secret" };
-	assert_fails_with(symfs_store_pull(store, &need, &puller, NULL), "no ELF file");
+	assert_fails_with(symfs_store_pull(store, &need, &puller), "no ELF file");
 	assert_ok(symfs_store_commit(store));
 	assert_int_equal(symfs_store_changes(store).files, 0);
 	assert_int_not_equal(access(scratch_path("proven/lib"), F_OK), 0);

@@ -157,18 +157,18 @@ TEST(a_host_file_names_another_machines_recording_only_by_id)
 	assert_string_equal(name_at(place(set, CPU_MODE_USER, mmap), entry), "entry");
 }
 
-static const char *fetch_full(void *count, const char *device_path)
+static void count_want(void *count, const char *device_path, const struct build_id *id)
 {
 	assert_string_equal(device_path, "/lib.so");
+	assert_int_not_equal(id->size, 0);
 	++*(int *)count;
-	return scratch_path("full");
 }
 
-TEST(a_missing_file_is_fetched_once_and_only_when_a_name_is_wanted)
+TEST(a_missing_file_is_asked_for_once_and_only_when_a_name_is_wanted)
 {
 	build("");
 	int count = 0;
-	struct image_sources sources = { .fetch = fetch_full, .fetch_context = &count };
+	struct image_sources sources = { .want = count_want, .want_context = &count };
 	AUTO(image_set) *set = NULL;
 
 	assert_ok(image_set_create(&sources, &scene_info, &set));
@@ -176,8 +176,8 @@ TEST(a_missing_file_is_fetched_once_and_only_when_a_name_is_wanted)
 
 	assert_ptr_equal(place_program(set, "lib.so"), image);
 	assert_int_equal(count, 0);
-	assert_string_equal(name_at(image, address_of("full", "entry")), "entry");
-	assert_status(image, IMAGE_PROVEN, NULL);
+	assert_null(image_find_symbol(image, address_of("full", "entry")));
+	assert_int_equal(image_status(image)->verdict, IMAGE_MISSING);
 	assert_int_equal(count, 1);
 }
 
@@ -266,7 +266,7 @@ RUN_TESTS(cmocka_unit_test(a_debug_file_is_found_by_its_build_id),
 	  cmocka_unit_test(an_id_that_arrives_late_overrules_the_path),
 	  cmocka_unit_test(with_no_id_a_file_for_another_processor_or_a_replaced_one_is_refused),
 	  cmocka_unit_test(a_host_file_names_another_machines_recording_only_by_id),
-	  cmocka_unit_test(a_missing_file_is_fetched_once_and_only_when_a_name_is_wanted),
+	  cmocka_unit_test(a_missing_file_is_asked_for_once_and_only_when_a_name_is_wanted),
 	  cmocka_unit_test(a_vdso_names_only_processes_of_its_own_width),
 	  cmocka_unit_test(symbols_in_the_recording_need_no_file),
 	  cmocka_unit_test(short_names_are_perfs))

@@ -90,7 +90,7 @@ function readCode(data) {
 
 		return {
 			kind,
-			name: kind === "unnamed" ? `[unnamed in ${binary?.name.replace(/^\[(.*)\]$/, "$1")}]` : name,
+			name: name || `[unnamed in ${binary?.name.replace(/^\[(.*)\]$/, "$1")}]`,
 			binary,
 			isKernel: data.flag(),
 			wholeTotal: data.number(),

@@ -65,7 +65,7 @@ export async function assertTableEquals(page, expected) {
 		a.total - b.total;
 	const exact = ({ name, binary, samples }) => `${name} ${binary} ${samples}`;
 	const shown = (await readTable(page))
-		.filter(({ name }) => !name.startsWith("[unnamed"))
+		.filter(({ name }) => !name.startsWith("[unnamed") && !name.startsWith("0x"))
 		.sort(order);
 
 	assert.notEqual(expected.length, 0);
