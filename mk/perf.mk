@@ -164,8 +164,11 @@ PERF_.record_then = trap : INT; status=0; before=$(PERF_.which_recording); \
 	test $$status != 3 || exit 0; test "$(PERF_.which_recording)" != "$$before" || exit $$status; }; } && \
 	$(call PERF_.create_symfs, -i $(PERF_.recording))$4 && exit $$status
 PERF_.record = $(call PERF_.record_then,$1,$2,,)
-PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(call PERF_.run,report \
-	-i $(PERF_.recording) $(PERF_.symfs)$(if $(PERF_REPORT_FLAGS), $(PERF_REPORT_FLAGS))))
+PERF_.read = $(call PERF_.run,$1 -i $(PERF_.recording) $(PERF_.symfs)$(if $2, $2))
+PERF_.table = $(call PERF_.read,report,$(PERF_REPORT_FLAGS))
+PERF_.summary_flags = --for-make$(if $(PERF_SUMMARY_FLAGS), $(PERF_SUMMARY_FLAGS))
+PERF_.summary = $(call PERF_.read,summary,$(PERF_.summary_flags))
+PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(PERF_.table))
 
 PERF_.run_top = $(call PERF_.run,top $(PERF_.device) $(PERF_.symfs)$2$(call \
 	PERF_.sampling,$1,$(PERF_TOP_FLAGS)))
@@ -195,7 +198,7 @@ PERF_.link_baseline = test ! -d $(PERF_.symfs_private) || { path=$$(readlink -f 
 
 define PERF_.help
 Targets
-  perf-run                      build, deploy, record and report with call graphs
+  perf-run                      build, deploy, record with call graphs, and print the summary
   perf-build                    run PERF_BUILD_COMMAND, forced if the compiler or flags changed
   perf-deploy                   put stripped copies of PERF_PROGRAMS on the device
   perf-report[-NAME]            record for RECORD_DURATION and print the table
@@ -203,6 +206,7 @@ Targets
   perf-top[-NAME]               show a live table
   perf-cpu                      show CPU use by process over RECORD_DURATION
   perf-record                   only record, to $(PERF_OUT)/perf.data
+  perf-summary                  say where the last recording's time went, on one screen
   perf-html                     write the last recording to $(PERF_OUT)/report.html
   perf-timeline                 write the last recording to $(PERF_OUT)/timeline.json
   perf-annotate [SYMBOL=NAME]   show the lines and instructions of NAME, or of the hottest function
@@ -230,7 +234,7 @@ Variables
   PERF_SYMFS          the symfs [$(PERF_SYMFS)]
   PERF_BASELINE       the baseline [$(PERF_BASELINE)]
   PERF_EVENT, PERF_FREQ, PERF_RECORD_FLAGS, PERF_REPORT_FLAGS, PERF_TOP_FLAGS, PERF_HTML_FLAGS,
-  PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
+  PERF_SUMMARY_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
 
 Add these to the project's own rules
   PERF_CFLAGS         $(PERF_CFLAGS)
@@ -242,7 +246,7 @@ endef
 PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
-	perf-baseline perf-diff perf-doctor perf-help
+	perf-summary perf-baseline perf-diff perf-doctor perf-help
 .PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build
 
 ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-cpu,$(MAKECMDGOALS)),)
@@ -275,7 +279,7 @@ perf.deploy-build: perf.perfrig perf-build
 	@$(if $(PERF_.programs),$(PERF_.deploy))
 
 perf-run: perf.duration perf.deploy-build
-	@$(call PERF_.report,,-g)
+	@$(call PERF_.record_then,,-g, --or-cpu, && $(if $(PERF_REPORT_FLAGS),$(PERF_.table),$(PERF_.summary)))
 
 perf-record: perf.duration perf.perfrig
 	@$(call PERF_.record,,)
@@ -300,6 +304,9 @@ perf-top-%: perf.duration perf.perfrig
 
 perf-cpu: perf.duration perf.perfrig
 	@$(PERF_.build_agent)$(call PERF_.run,cpu $(PERF_.device) --duration $(PERF_.duration))
+
+perf-summary: perf.perfrig
+	@$(call PERF_.view,summary,$(PERF_.summary_flags),)
 
 perf-html: perf.perfrig
 	@$(call PERF_.view,export --format html,$(PERF_HTML_FLAGS), -o $(call PERF_.out,report.html))

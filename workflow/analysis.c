@@ -4,24 +4,39 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "report/query/filter_words.h"
 #include "report/view/programs_view.h"
 #include "report/view/trust_view.h"
+#include "workflow/default_input.h"
 
 static void warn_if_empty(const struct analysis *analysis)
 {
-	AUTO_SELECTION selection = filter_select(&analysis->filter, analysis->profile,
-						 analysis->names, ALL_SOURCES, SELECT_ALL_CODE);
+	struct filter relative = analysis->filter;
+
+	/* The whole is then what passes. */
+	relative.is_relative = true;
+	AUTO_SELECTION selection = filter_select(&relative, analysis->profile, analysis->names,
+						 ALL_SOURCES, SELECT_ALL_CODE);
 
 	if (!analysis->profile->samples.count)
 		log_warning("%s has no samples", analysis->input);
-	else if (!selection.samples.count)
+	else if (!selection.whole.samples)
 		log_warning("no sample passes the filters");
+}
+
+static void take_default_input(struct analysis *analysis)
+{
+	struct default_input found = default_input_find();
+
+	analysis->input = found.recording;
+	if (!analysis->loading.sources.symfs)
+		analysis->loading.sources.symfs = found.symfs;
 }
 
 struct error *analysis_load(struct analysis *analysis)
 {
 	if (!analysis->input)
-		analysis->input = "perf.data";
+		take_default_input(analysis);
 	analysis->loading.unwinding.no_guessing = analysis->guess == SWITCH_OFF;
 	analysis->naming.keep_mangled = analysis->demangle == SWITCH_OFF;
 	if (analysis->filter.marker_min_ms > 0 && !analysis->filter.markers.count &&
@@ -42,8 +57,11 @@ struct error *analysis_load(struct analysis *analysis)
 	if (!analysis->shows_programs)
 		programs_view(NULL, analysis->profile);
 	analysis->is_damaged = recording_warn(analysis->profile->recording);
-	if (!analysis->needs_no_samples)
-		warn_if_empty(analysis);
+	if (analysis->needs_no_samples)
+		return NULL;
+	filter_resolve_words(&analysis->filter, analysis->profile, analysis->names,
+			     analysis->input);
+	warn_if_empty(analysis);
 	return NULL;
 }
 

@@ -1,15 +1,16 @@
 #include "../options.h"
 #include "base/output.h"
 #include "report/view/info_view.h"
+#include "workflow/default_input.h"
 
 static struct error *run(const struct command *command, int argc, char **argv)
 {
-	const char *input = "perf.data";
+	const char *input = NULL;
 	enum table_format format = TABLE_TEXT;
 	bool is_strict = false;
 	const struct option_spec specs[] = {
 		OPTION(STRING, 'i', "input", &input, "FILE",
-		       "the recording, or - for standard input (default: perf.data)"),
+		       "the recording (perf.data or perf-out/perf.data), or - for standard input"),
 		FORMAT_OPTION(&format),
 		OPTION(FLAG, 0, "strict", &is_strict, NULL,
 		       "exit with status 3 if the recording is cut or damaged"),
@@ -19,7 +20,7 @@ static struct error *run(const struct command *command, int argc, char **argv)
 	AUTO_OUTPUT output = { 0 };
 
 	TRY(options_parse(command, specs, argc, argv, NULL));
-	TRY(recording_open(input, &recording));
+	TRY(recording_open(input ?: default_input_find().recording, &recording));
 	TRY(output_open(NULL, &output));
 	TRY(info_view_print(recording, format, output.stream));
 	TRY(output_commit(&output));

@@ -101,7 +101,7 @@ build_for_board() {
 @test "reports and exports" {
 	need go
 	record_app
-	follow docs/reports.md docs/exports.md docs/html.md
+	follow docs/summary.md docs/reports.md docs/exports.md docs/html.md
 	assert_contains "$(<app.folded)" ';main;decode '
 }
 

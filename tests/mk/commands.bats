@@ -19,14 +19,21 @@ setup() {
 	assert_empty "$(make -s perf-report)"
 }
 
-@test "perf-run builds, deploys a stripped copy, and reports with call graphs" {
+@test "perf-run builds, deploys a stripped copy, and ends with the summary" {
 	make -j4 perf-run PERF_COMMAND='app --fast'
-	assert_equal "$(commands_called)" 'deploy record symfs report'
+	assert_equal "$(commands_called)" 'deploy record symfs summary'
+	assert_equal "$(call summary)" '<summary><-i><perf-out/perf.data><--symfs><perf-out/symfs><--for-make>'
 	assert_contains "$(call deploy)" '<perf-out/stripped/app>'
 	assert_contains "$(call record)" '<-g><--><app><--fast>'
 	assert_contains "$(call symfs)" '<--program><app>'
 	assert_contains "$(readelf -S app)" .symtab
 	refute_contains "$(readelf -S perf-out/stripped/app)" .symtab
+}
+
+@test "with flags for the report, perf-run ends with the report" {
+	make perf-run PERF_REPORT_FLAGS=--no-children
+	assert_equal "$(commands_called)" 'deploy record symfs report'
+	assert_equal "$(call report)" '<report><-i><perf-out/perf.data><--symfs><perf-out/symfs><--no-children>'
 }
 
 @test "a NAME picks running processes, whatever it holds" {
@@ -136,9 +143,11 @@ setup() {
 @test "the views of the last recording take their flags, and SYMBOL stays one word" {
 	local symbol="std::map<int, a::b>::operator()(char const*, it's &) [clone .cold] #1; \`touch bad\`"
 	mkdir perf-out && touch perf-out/perf.data
+	make perf-summary PERF_SUMMARY_FLAGS='--comms a,b'
 	make perf-html perf-annotate PERF_HTML_FLAGS="--comms 'a b'"
 	make perf-annotate SYMBOL="$symbol" PERF_ANNOTATE_FLAGS='--source-map a=b'
 	assert_equal "$(<"$CALLS")" "\
+<summary><-i><perf-out/perf.data><--symfs><perf-out/symfs><--for-make><--comms><a,b>
 <export><--format><html><-i><perf-out/perf.data><--symfs><perf-out/symfs><--comms><a b><-o><perf-out/report.html>
 <annotate><-i><perf-out/perf.data><--symfs><perf-out/symfs>
 <annotate><-i><perf-out/perf.data><--symfs><perf-out/symfs><--source-map><a=b><--><$symbol>"
@@ -159,7 +168,7 @@ setup() {
 
 @test "a target that lacks its recording says which target makes it" {
 	local target
-	for target in perf-html perf-timeline perf-annotate perf-baseline; do
+	for target in perf-summary perf-html perf-timeline perf-annotate perf-baseline; do
 		run -2 make "$target"
 		assert_contains "$output" "$target: there is no recording at perf-out/perf.data. Run \`make perf-report\` first."
 	done
