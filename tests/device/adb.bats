@@ -139,6 +139,25 @@ force_adb_pty() {
 	board_sh 'ls /home/guest/perfrig-1001/perfrig-agent-*'
 }
 
+@test "a second user's app is recorded and marked, through a pty that cannot be made raw" {
+	use_adb_as user
+	force_adb_pty
+	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
+		setsid su u10_app -c "exec com.example.app" </dev/null >/dev/null 2>&1 &
+		until killall -q -STOP com.example.app; do sleep 0.1; done'
+	# This one sends the agent, which may take long on a busy host.
+	perfrig record --device "$DEVICE" --duration 0.1 --process com.example.app -o first.data
+	perfrig record --device "$DEVICE" -F 100 --process com.example.app </dev/null 3>&- &
+	# shellcheck disable=SC2034 # await_recorder and teardown read it
+	RECORDER=$!
+	wait_until test -e perf.data
+	perfrig mark --device "$DEVICE" launch
+	board_sh 'killall -CONT com.example.app; sleep 1; killall com.example.app'
+	await_recorder
+	assert_equal "$status $(perfrig markers --format tsv | tsv_columns name)" "0 launch"
+	assert_between "$(perfrig report --sort comm --format tsv | tsv_sum samples comm com.example.app)" 1 100000
+}
+
 @test "a 32-bit userland on a 64-bit kernel is recognised, and either agent records there" {
 	need_board armhf
 	busybox=$(board_field armhf root)/bin/busybox
