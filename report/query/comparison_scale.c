@@ -22,7 +22,7 @@ static bool is_busy(const struct profile *profile, const struct life *life)
 
 	if (length < (double)(profile->timeline.end_ns - profile->timeline.start_ns) / 2)
 		return false;
-	if (profile->timeline.has_switches)
+	if (life->has_switches)
 		return (double)life->blocked_ns < MAX_BUSY_BLOCKED * length;
 	return !source_counts_cpu_time(&profile->info->sources.items[0]) ||
 	       (double)life->cpu_ns > (1 - MAX_BUSY_BLOCKED) * length;

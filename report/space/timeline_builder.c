@@ -75,7 +75,7 @@ static void enter_state(struct timeline_builder *builder, struct life *life, enu
 		life->blocked_ns += spent_ns;
 		vector_push(&life->sleeps,
 			    (struct sleep){ progress->state_since_ns, time_ns, false });
-	} else if (builder->timeline->has_switches) {
+	} else if (life->has_switches) {
 		*(progress->state == STATE_RUNNING ? &life->cpu_ns : &life->runnable_ns) +=
 			spent_ns;
 	}
@@ -125,7 +125,7 @@ static uint64_t apply_sample(struct timeline_builder *builder, const struct even
 	enter_state(builder, life, STATE_RUNNING, STATE_RUNNING, event->time_ns);
 	if (event->source != builder->info->main_source)
 		return 0;
-	if (!builder->timeline->has_switches &&
+	if (!life->has_switches &&
 	    source_counts_cpu_time(&builder->info->sources.items[event->source]))
 		life->cpu_ns += event->sample.period;
 	struct life_progress *progress = progress_of(builder, life);
@@ -199,6 +199,7 @@ uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct e
 	struct life *life = &builder->timeline->lives.items[number];
 
 	life->is_known = true;
+	life->has_switches |= builder->info->has_switches || event->kind == EVENT_SWITCH;
 	if (event->kind == EVENT_SAMPLE)
 		return apply_sample(builder, event, life);
 	if (event->kind == EVENT_SWITCH)

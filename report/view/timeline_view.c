@@ -32,7 +32,7 @@ static void add_life(struct table *table, enum table_format format, const struct
 	add_task(table, tasks_thread(profile->tasks, life->thread));
 	add_duration(table, format, life->end_ns - life->start_ns);
 	add_duration(table, format, life->cpu_ns);
-	if (timeline->has_switches) {
+	if (life->has_switches) {
 		add_duration(table, format, life->runnable_ns);
 		add_duration(table, format, life->blocked_ns);
 		table_add_u64(table, life->preemptions);
@@ -70,6 +70,14 @@ static bool has_preemptions(const struct timeline *timeline)
 	return false;
 }
 
+static bool has_any_switches(const struct timeline *timeline)
+{
+	vector_for_each (life, &timeline->lives)
+		if (life->has_switches)
+			return true;
+	return false;
+}
+
 void timeline_view_threads(FILE *stream, enum table_format format, const struct profile *profile,
 			   const struct filter *filter)
 {
@@ -92,7 +100,11 @@ void timeline_view_threads(FILE *stream, enum table_format format, const struct 
 	vector_for_each (life, &lives)
 		add_life(table, format, profile, *life);
 	table_finish(table);
-	if (!profile->timeline.has_switches)
+	if (!profile->timeline.has_switches && has_any_switches(&profile->timeline))
+		log_note(
+			"some threads were recorded without context switches, so their waiting is not\n"
+			"split, and their CPU time is an estimate from cpu-clock samples.");
+	else if (!profile->timeline.has_switches)
 		log_note(
 			"the recording has no context switches, so waiting is not split, and CPU time\n"
 			"is an estimate from cpu-clock samples (0 with other events).\n"

@@ -21,9 +21,10 @@ struct life {
 	uint64_t preemptions;
 	uint32_t main_preemptor; /* the life that most often took its CPU, or NO_LIFE */
 	uint64_t main_preemptions;
-	int32_t priority; /* the kernel's: 0-99 is real time, 120 is nice 0; or NO_PRIORITY */
-	bool is_known;	  /* False for the idle task, and for tasks that were only mentioned. */
-	bool has_exited;  /* Otherwise it was still there when the recording ended. */
+	int32_t priority;  /* the kernel's: 0-99 is real time, 120 is nice 0; or NO_PRIORITY */
+	bool is_known;	   /* False for the idle task, and for tasks that were only mentioned. */
+	bool has_switches; /* In a joined recording, only some threads may. */
+	bool has_exited;   /* Otherwise it was still there when the recording ended. */
 	VECTOR(struct sleep) sleeps;
 };
 
@@ -38,7 +39,8 @@ struct marker {
 
 struct timeline {
 	uint64_t start_ns, end_ns;
-	bool has_switches, has_wakeups;
+	bool has_switches; /* for every thread */
+	bool has_wakeups;
 	VECTOR(struct life) lives;     /* by thread.life */
 	VECTOR(struct marker) markers; /* by start, the outer one first */
 	struct string_table strings;   /* holds the markers' names */
