@@ -58,6 +58,34 @@ agent_that_says() {
 	assert_contains "$(finding 'sample rate')" "only 250"
 }
 
+# remedy_for CHECK ANSWER...: the finding for a shell on a device that gives these answers.
+remedy_for() {
+	agent_that_says perf_events=yes "${@:2}" uid=2000
+	run --separate-stderr perfrig doctor --agent agent --format tsv
+	finding "$1"
+}
+
+@test "each remedy suits its device" {
+	own=({user,kernel}_samples=yes)
+	hardened=$(remedy_for permissions android=yes way_to_root=login paranoid=3)
+	assert_contains "$hardened" 'adb shell setprop security.perf_harden 0'
+	ruled_by_selinux=$(remedy_for permissions android=yes way_to_root=login paranoid=-1 "${own[@]}")
+	assert_contains "$ruled_by_selinux" 'has no su'
+	refute_contains "$ruled_by_selinux" perf_harden
+	refute_contains "$ruled_by_selinux" paranoid
+	rooted=$(remedy_for permissions android=yes "way_to_root=\"'su -c'\"" paranoid=1 "${own[@]}")
+	assert_contains "$rooted" "--sudo 'su -c'"
+	hidden_setting=$(remedy_for 'kernel names' android=yes "way_to_root=\"'su 0'\"" "${own[@]}")
+	assert_contains "$hidden_setting" 'as root on the device: sysctl kernel.kptr_restrict=0'
+	refute_contains "$hidden_setting" 'kptr_restrict is'
+	refute_contains "$hardened$ruled_by_selinux$rooted$hidden_setting" 'sudo s'
+	small=$(remedy_for permissions way_to_root=login paranoid=3)
+	assert_contains "$small" 'Log in as root'
+	assert_contains "$small" 'as root on the device: sysctl kernel.perf_event_paranoid=1'
+	assert_contains "$(remedy_for permissions way_to_root=doas paranoid=3)" 'doas sysctl'
+	assert_contains "$(remedy_for 'kernel names' kallsyms_absent=yes "${own[@]}")" CONFIG_KALLSYMS
+}
+
 @test "the symfs is judged by what its files offer" {
 	need_local_recording
 	mkdir tree

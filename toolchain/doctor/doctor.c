@@ -1,6 +1,5 @@
 #include "toolchain/doctor/doctor.h"
 
-#include "base/text.h"
 #include "checks.h"
 
 static void check_agent(struct findings *findings, struct device *device)
@@ -13,7 +12,7 @@ static void check_agent(struct findings *findings, struct device *device)
 		return;
 	}
 	findings_add(findings, "agent", VERDICT_OK, NULL, "%s", device_agent_path(device));
-	check_kernel(findings, answer.data, text_starts_with(device_name(device), "adb"));
+	check_kernel(findings, answer.data);
 }
 
 static void check_device(struct findings *findings, struct device *device)

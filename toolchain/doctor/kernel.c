@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "checks.h"
+#include "perfdata/wire/standing.h"
 
 #define LOW_SAMPLE_RATE 1000
 
@@ -9,7 +10,7 @@ struct answer {
 
 struct kernel {
 	VECTOR(struct answer) answers;
-	bool is_android;
+	struct standing standing;
 };
 
 static const char *value_of(const struct kernel *kernel, const char *key)
@@ -25,26 +26,27 @@ static bool has(const struct kernel *kernel, const char *key)
 	return strcmp(value_of(kernel, key), "yes") == 0;
 }
 
-/* The caller frees it. */
-static char *permission_remedy(const struct kernel *kernel)
+static long setting_of(const struct kernel *kernel, const char *key)
 {
-	AUTO_BUFFER remedy = { 0 };
+	const char *text = value_of(kernel, key);
+	char *end;
+	long value = strtol(text, &end, 10);
 
-	if (strcmp(value_of(kernel, "uid"), "0") == 0)
-		return xstrdup(
-			"The agent is root, so a security policy is in the way: seccomp, SELinux, or a container without CAP_PERFMON.");
-	buffer_printf(&remedy, "Use PERF_SUDO=%1$s for make, or --sudo %1$s for perfrig.",
-		      kernel->is_android ? "'su 0'" : "sudo");
-	if (strtol(value_of(kernel, "paranoid"), NULL, 10) <= 0)
-		return buffer_take(&remedy);
-	if (kernel->is_android)
-		buffer_append_string(
-			&remedy,
-			"\nWithout root, `adb shell setprop security.perf_harden 0` allows a debuggable app.");
-	else
-		buffer_append_string(
-			&remedy, "\nOr, on the device: sudo sysctl kernel.perf_event_paranoid=0");
-	return buffer_take(&remedy);
+	return end == text ? SETTING_UNKNOWN : value;
+}
+
+static struct standing read_standing(const struct kernel *kernel)
+{
+	struct standing standing = { .is_root = setting_of(kernel, "uid") == 0,
+				     .is_android = has(kernel, "android"),
+				     .way_to_root = ROOT_BY_SUDO, /* An old agent does not say. */
+				     .paranoid = setting_of(kernel, "paranoid"),
+				     .kptr_restrict = setting_of(kernel, "kptr_restrict") };
+
+	for (enum way_to_root way = 0; way < WAYS_TO_ROOT; way++)
+		if (strcmp(value_of(kernel, "way_to_root"), way_to_root_names[way]) == 0)
+			standing.way_to_root = way;
+	return standing;
 }
 
 static void check_permissions(struct findings *findings, const struct kernel *kernel)
@@ -52,21 +54,25 @@ static void check_permissions(struct findings *findings, const struct kernel *ke
 	static const struct {
 		const char *key, *otherwise;
 		enum verdict verdict;
+		int paranoid;
 	} levels[] = {
-		{ "user_samples", "nothing", VERDICT_FAILED },
+		{ "user_samples", "nothing", VERDICT_FAILED, 1 },
 		{ "kernel_samples", "only its own processes, without their time in the kernel",
-		  VERDICT_WARNING },
-		{ "system_wide", "only its own processes", VERDICT_WARNING },
+		  VERDICT_WARNING, 1 },
+		{ "system_wide", "only its own processes", VERDICT_WARNING, 0 },
 	};
 	const char *uid = value_of(kernel, "uid");
 
 	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
 		if (has(kernel, levels[i].key))
 			continue;
-		AUTO_FREE char *remedy = permission_remedy(kernel);
+		AUTO_FREE char *cause =
+			standing_events_cause(&kernel->standing, levels[i].paranoid);
+		AUTO_FREE char *remedy =
+			standing_events_remedy(&kernel->standing, levels[i].paranoid);
+
 		findings_add(findings, "permissions", levels[i].verdict, remedy,
-			     "user %s may profile %s (perf_event_paranoid is %s)", uid,
-			     levels[i].otherwise, value_of(kernel, "paranoid"));
+			     "user %s may profile %s%s", uid, levels[i].otherwise, cause);
 		return;
 	}
 	findings_add(findings, "permissions", VERDICT_OK, NULL,
@@ -107,15 +113,19 @@ static void check_features(struct findings *findings, const struct kernel *kerne
 
 static void check_kernel_names(struct findings *findings, const struct kernel *kernel)
 {
+	AUTO_FREE char *cause = standing_addresses_cause(&kernel->standing);
+	AUTO_FREE char *remedy = standing_addresses_remedy(&kernel->standing);
+
 	if (has(kernel, "kallsyms"))
 		findings_add(findings, "kernel names", VERDICT_OK, NULL,
 			     "/proc/kallsyms gives addresses");
+	else if (has(kernel, "kallsyms_absent"))
+		findings_add(findings, "kernel names", VERDICT_WARNING,
+			     "Build the kernel with CONFIG_KALLSYMS=y.",
+			     "there is no /proc/kallsyms");
 	else
-		findings_add(
-			findings, "kernel names", VERDICT_WARNING,
-			"Record as root, with kernel.kptr_restrict below 2, on a kernel with CONFIG_KALLSYMS.",
-			"/proc/kallsyms gives no addresses (kptr_restrict is %s)",
-			value_of(kernel, "kptr_restrict"));
+		findings_add(findings, "kernel names", VERDICT_WARNING, remedy,
+			     "/proc/kallsyms gives no addresses%s", cause);
 }
 
 static void check_sample_rate(struct findings *findings, const struct kernel *kernel)
@@ -129,9 +139,9 @@ static void check_sample_rate(struct findings *findings, const struct kernel *ke
 			"the kernel allows only %" PRIu64 " samples a second", rate);
 }
 
-void check_kernel(struct findings *findings, char *probe_text, bool is_android)
+void check_kernel(struct findings *findings, char *probe_text)
 {
-	AUTO_FREE struct kernel kernel = { .is_android = is_android };
+	AUTO_FREE struct kernel kernel = { 0 };
 
 	for (char *value; probe_text && (value = text_next_line(&probe_text));) {
 		const char *key = strsep(&value, "=");
@@ -154,6 +164,7 @@ void check_kernel(struct findings *findings, char *probe_text, bool is_android)
 	}
 	findings_add(findings, "kernel", VERDICT_OK, NULL, "Linux %s has perf events",
 		     value_of(&kernel, "kernel"));
+	kernel.standing = read_standing(&kernel);
 	check_permissions(findings, &kernel);
 	/* A user who is refused everything learns nothing about the features. */
 	if (!has(&kernel, "user_samples"))
