@@ -82,10 +82,12 @@ PERF_.need_programs = $(error $@ has nothing to work on. Set PERF_PROGRAMS to th
 # Runs perfrig, after printing the command as make would.
 PERF_.run = $(call PERF_.show,$(call PERF_.quote,$(PERF_PERFRIG)) $1)
 PERF_.show = $(if $(call PERF_.make_flag,s),,printf '%s\n' $(call PERF_.quote,$1) && )$1
-PERF_.out = $(call PERF_.quote,$(PERF_OUT)/$1)
+# A path that starts with a dash would be taken for an option.
+PERF_.path = $(call PERF_.quote,$(if $(filter -%,$(firstword $1)),./)$1)
+PERF_.out = $(call PERF_.path,$(PERF_OUT)/$1)
 PERF_.recording = $(call PERF_.out,perf.data)
-PERF_.baseline = $(call PERF_.quote,$(PERF_BASELINE))
-PERF_.symfs = --symfs $(call PERF_.quote,$(PERF_SYMFS))
+PERF_.baseline = $(call PERF_.path,$(PERF_BASELINE))
+PERF_.symfs = --symfs $(call PERF_.path,$(PERF_SYMFS))
 PERF_.is_remote = $(filter-out local,$(PERF_DEVICE))
 PERF_.programs = $(call PERF_.pack,$(PERF_PROGRAMS))
 # The files that PERF_PROGRAMS stand for: all, built or elf. Unlike $(wildcard), the shell sees files
@@ -134,7 +136,7 @@ PERF_.force = trees=$$($(PERF_.configured_trees)); if test -z "$$trees"; \
 	$(MAKE) -s -C "$$tree" clean >/dev/null || exit; done || exit; fi
 # The stamp is absent during a forced build, so that one cut short is forced again.
 PERF_.build = $(if $(PERF_BUILD_COMMAND),,$(PERF_.need_programs))$(if $(call \
-	PERF_.make_flag,n),,+)@mkdir -p $(call PERF_.quote,$(PERF_OUT)) || exit; \
+	PERF_.make_flag,n),,+)@mkdir -p $(call PERF_.path,$(PERF_OUT)) || exit; \
 	$(PERF_.print_settings) | cmp -s - $(PERF_.stamp) || \
 	{ rm -f $(PERF_.stamp); $(PERF_.force); }; \
 	($(call PERF_.show,$(PERF_BUILD_COMMAND))) && $(PERF_.print_settings) >$(PERF_.stamp)
@@ -157,12 +159,15 @@ PERF_.create_symfs = $(call PERF_.run,symfs create $(PERF_.symfs)$(PERF_.symbol_
 # Status 3 from `record --or-cpu` means that it showed CPU use, and there is nothing to report.
 # After any other failure, such as a lost link, what did arrive is still served and shown.
 PERF_.which_recording = $$(ls -i $(PERF_.recording) 2>/dev/null)
-PERF_.record_then = trap : INT; status=0; before=$(PERF_.which_recording); \
-	mkdir -p $(call PERF_.quote,$(PERF_OUT)) && $(PERF_.build_agent){ $(call \
+# Makes that share PERF_OUT take turns. No child gets the lock, since a board or ssh may live on.
+PERF_.take_turn = mkdir -p $(call PERF_.path,$(PERF_OUT)) && exec 9<$(call PERF_.out,) && { flock -n 9; \
+	test $$? != 1 || { echo "make: waiting for another make that uses the same PERF_OUT" >&2; flock 9; }; }
+PERF_.record_then = $(PERF_.take_turn) || exit; trap : INT; status=0; before=$(PERF_.which_recording); \
+	{ $(PERF_.build_agent){ $(call \
 	PERF_.run,record$3 $(PERF_.device)$(PERF_.program_options) --duration $(PERF_.duration) -o $(PERF_.recording)$(if \
 	$2, $2)$(call PERF_.sampling,$1,$(PERF_RECORD_FLAGS))) || { status=$$?; \
 	test $$status != 3 || exit 0; test "$(PERF_.which_recording)" != "$$before" || exit $$status; }; } && \
-	$(call PERF_.create_symfs, -i $(PERF_.recording))$4 && exit $$status
+	$(call PERF_.create_symfs, -i $(PERF_.recording))$4; } 9<&- && exit $$status
 PERF_.record = $(call PERF_.record_then,$1,$2,,)
 PERF_.read = $(call PERF_.run,$1 -i $(PERF_.recording) $(PERF_.symfs)$(if $2, $2))
 PERF_.table = $(call PERF_.read,report,$(PERF_REPORT_FLAGS))
