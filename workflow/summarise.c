@@ -1,7 +1,6 @@
 /* Loads what a summary needs, and prints it. */
 #include "workflow/summarise.h"
 
-#include "report/query/programs.h"
 #include "report/view/summary_view.h"
 
 struct error *summarise_run(struct summarise *job)
@@ -15,17 +14,14 @@ struct error *summarise_run(struct summarise *job)
 	TRY(source_files_create(&job->source_maps, &sources));
 	style.sources = sources;
 	analysis->loading.keep_stacks = analysis->loading.keep_timeline = true;
-	analysis->naming.lines = true;
+	analysis->naming.lines = analysis->naming.joins_strays = true;
 	if (analysis->inline_frames == SWITCH_DEFAULT)
 		analysis->inline_frames = SWITCH_ON;
 	analysis->shows_programs = true;
 	TRY(analysis_load(analysis));
 	AUTO_SUMMARY summary =
 		summary_compute(analysis->profile, analysis->names, &analysis->filter);
-	AUTO_PROGRAM_FAULTS faults = program_faults_find(analysis->profile);
 
-	vector_for_each (fault, &faults)
-		summary_add_alert(&summary, fault->text, fault->remedy);
 	summary_view_print(stdout, &summary, &style);
 	return analysis->is_strict ? analysis_conclude(analysis, NULL) : NULL;
 }

@@ -70,8 +70,8 @@ struct summary {
 	share_list libraries;
 	share_list calls; /* into libraries and the kernel, from all of the user's code */
 	VECTOR(struct hot_function) functions;
-	/* What `annotate` takes for the user's function with most samples of its own; or NULL. */
-	const char *to_annotate;
+	/* The user's function with most samples of its own, and annotate's word for it; or NULL. */
+	const char *most_sampled, *to_annotate;
 	struct hot_paths paths;	   /* empty without call graphs */
 	VECTOR(struct wait) waits; /* Those of threads that hardly ran come last. */
 
@@ -90,9 +90,6 @@ struct summary summary_compute(const struct profile *profile, struct names *name
 
 /* An image's short name, but one "[kernel]" and one "[JIT]". */
 const char *summary_library_name(const struct image *image);
-
-/* Adds an alert, which views show before all else. Both sentences are copied. */
-void summary_add_alert(struct summary *summary, const char *text, const char *remedy);
 
 void summary_release(struct summary *summary);
 #define AUTO_SUMMARY CLEANUP(summary_release) struct summary

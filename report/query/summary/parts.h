@@ -10,6 +10,9 @@ static inline const char *summary_keep(struct summary *summary, const char *text
 	return string_table_get(&summary->strings, string_table_intern(&summary->strings, text));
 }
 
+/* Both sentences are copied. */
+void summary_add_alert(struct summary *summary, const char *text, const char *remedy);
+
 /* Adds `period` to the share with this name. `numbers` belongs to the list. */
 void share_list_add(share_list *shares, struct hash_map *numbers, const char *name,
 		    uint64_t period);

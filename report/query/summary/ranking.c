@@ -53,7 +53,7 @@ static int compare_functions(const void *left, const void *right)
 
 static bool has_code(const struct function *function)
 {
-	return image_kind(function->image) == IMAGE_FILE &&
+	return !function_is_whole_library(function) && image_kind(function->image) == IMAGE_FILE &&
 	       image_status(function->image)->code_path;
 }
 
@@ -78,6 +78,7 @@ static void choose_annotated(struct summary *summary, struct names *names,
 		"0x%" PRIx64, function->symbol ? function->symbol->image_vaddr : function->offset);
 	bool is_plain = function->symbol && namesakes == 1 && !strpbrk(hottest->name, "{$");
 
+	summary->most_sampled = function->symbol ? hottest->name : summary_keep(summary, address);
 	summary->to_annotate = is_plain ? hottest->name : summary_keep(summary, address);
 }
 

@@ -1,6 +1,7 @@
 /* Chooses the samples that a summary is about, and has its parts computed. */
 #include "base/text.h"
 #include "parts.h"
+#include "report/query/programs.h"
 
 /* The first event with samples that measures waiting, or the first that does not. */
 static uint32_t find_source(const struct profile *profile, const struct filter *filter,
@@ -59,6 +60,15 @@ static struct selection select_work(struct summary *summary, struct names *names
 	return selection;
 }
 
+/* A program that never ran explains every other alert, so these come first. */
+static void add_program_faults(struct summary *summary)
+{
+	AUTO_PROGRAM_FAULTS faults = program_faults_find(summary->profile);
+
+	vector_for_each (fault, &faults)
+		summary_add_alert(summary, fault->text, fault->remedy);
+}
+
 struct summary summary_compute(const struct profile *profile, struct names *names,
 			       const struct filter *filter)
 {
@@ -84,6 +94,7 @@ struct summary summary_compute(const struct profile *profile, struct names *name
 
 		summary_rank_waits(&summary, names, &blocked);
 	}
+	add_program_faults(&summary);
 	summary_advise(&summary, names, &selection);
 	return summary;
 }

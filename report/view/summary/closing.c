@@ -42,24 +42,54 @@ static void write_step(struct block *block, const char *command, const char *pur
 	block_end_line(block);
 }
 
-static void write_annotate_step(struct block *block, const char *function, bool suggests_make)
+/* A command that is cut would not run, so it is left out. So is one that make would expand. */
+static void write_step_with(struct block *block, const char *start, const char *word,
+			    const char *purpose)
 {
 	AUTO_BUFFER command = { 0 };
 
-	buffer_append_string(&command,
-			     suggests_make ? "make perf-annotate SYMBOL=" : "perfrig annotate ");
-	text_append_shell_word(&command, function);
-	/* A command that is cut would not run. */
-	if (LABEL_COLUMNS + text_columns(buffer_string(&command)) <= SUMMARY_COLUMNS)
-		write_step(block, buffer_string(&command), "the hottest code, line by line");
+	buffer_append_string(&command, start);
+	text_append_shell_word(&command, word);
+	if (!strchr(word, '$') &&
+	    LABEL_COLUMNS + text_columns(buffer_string(&command)) <= SUMMARY_COLUMNS)
+		write_step(block, buffer_string(&command), purpose);
+}
+
+static void write_narrowing_step(struct block *block, const char *comm, bool suggests_make)
+{
+	const char *purpose = "the busiest alone";
+	AUTO_BUFFER flag = { 0 };
+
+	buffer_append_string(&flag, "--comms=");
+	text_append_shell_word(&flag, comm);
+	if (suggests_make)
+		write_step_with(block,
+				"make perf-summary PERF_SUMMARY_FLAGS=", buffer_string(&flag),
+				purpose);
+	else
+		write_step_with(block, "perfrig summary --comms ", comm, purpose);
+}
+
+static void write_annotate_step(struct block *block, const struct summary *summary,
+				bool suggests_make)
+{
+	AUTO_FREE char *purpose =
+		xasprintf("%s, line by line", summary->most_sampled == summary->to_annotate
+						      ? "the hottest code"
+						      : summary->most_sampled);
+
+	write_step_with(block, suggests_make ? "make perf-annotate SYMBOL=" : "perfrig annotate ",
+			summary->to_annotate, purpose);
 }
 
 static void write_next_steps(struct block *block, const struct summary *summary,
 			     const struct summary_style *style)
 {
 	block_printf(block, "Next:");
-	if (summary->to_annotate)
-		write_annotate_step(block, summary->to_annotate, style->suggests_make);
+	if (has_several_processes(summary))
+		write_narrowing_step(block, summary->threads.items[0].name, style->suggests_make);
+	else if (summary->to_annotate)
+		write_annotate_step(block, summary, style->suggests_make);
 	if (style->suggests_make) {
 		write_step(block, "make perf-html", "a flame graph and a timeline");
 		write_step(block, "make perf-baseline", "after a change: make perf-run perf-diff");

@@ -71,14 +71,18 @@ static void write_load(struct block *block, const struct summary *summary)
 	block_end_line(block);
 }
 
+bool has_several_processes(const struct summary *summary)
+{
+	vector_for_each (group, &summary->threads)
+		if (group->process != summary->threads.items[0].process &&
+		    is_notable(summary, group->period))
+			return true;
+	return false;
+}
+
 char *thread_group_title(const struct summary *summary, const struct thread_group *group)
 {
-	bool is_one_process = true;
-
-	vector_for_each (other, &summary->threads)
-		is_one_process &=
-			other->process == group->process || !is_notable(summary, other->period);
-	return is_one_process || group->process == group->name
+	return !has_several_processes(summary) || group->process == group->name
 		       ? xstrdup(group->name)
 		       : xasprintf("%s/%s", group->process, group->name);
 }

@@ -20,5 +20,6 @@ void write_waits(struct block *block, const struct summary *summary);
 void write_closing(struct block *block, const struct summary *summary,
 		   const struct summary_style *style);
 
+bool has_several_processes(const struct summary *summary);
 /* A thread's name, after its process's where that tells the reader more. The caller frees it. */
 char *thread_group_title(const struct summary *summary, const struct thread_group *group);

@@ -73,6 +73,7 @@ assert_one_screen() {
 	)"
 	assert_contains "$text" '30.0%  logd: main > flush'
 	refute_contains "$text" idle
+	assert_contains "$text" 'Next:   perfrig summary --comms encoder '
 
 	text=$(summary --comms logd)
 	assert_contains "$text" 'Recorded logd'
