@@ -7,7 +7,34 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "perfdata/wire/notes_writer.h"
-#include "symfs/elf/elf_file.h"
+#include "symfs/elf/elf_soname.h"
+
+static bool is_among(const char *name, char *const *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(path_basename(paths[i]), name) == 0)
+			return true;
+	return false;
+}
+
+/* The loader takes a SONAME with a slash for a path, which no link beside the library can serve. */
+static bool is_file_name(const char *name)
+{
+	return *name && !strchr(name, '/') && strcmp(name, ".") != 0 && strcmp(name, "..") != 0;
+}
+
+struct error *programs_deploy(struct device *device, char *const *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		TRY(device_deploy(device, paths[i]));
+		AUTO(elf_file) *file = elf_file_open(paths[i]);
+		const char *soname = file ? elf_file_soname(file) : NULL;
+
+		if (soname && is_file_name(soname) && !is_among(soname, paths, count))
+			TRY(device_deploy_link(device, soname, path_basename(paths[i])));
+	}
+	return NULL;
+}
 
 struct error *programs_describe(const string_list *paths, struct buffer *text)
 {

@@ -1,5 +1,6 @@
 #include "../device_options.h"
 #include "base/log.h"
+#include "workflow/programs.h"
 
 static struct error *run_deploy(const struct command *command, int argc, char **argv)
 {
@@ -13,8 +14,7 @@ static struct error *run_deploy(const struct command *command, int argc, char **
 		return error_advise(error_usage("there is nothing to deploy"),
 				    "Name the programs and libraries to copy.");
 	TRY(device_open(&options, &device));
-	for (size_t i = 0; i < files.count; i++)
-		TRY(device_deploy(device, files.words[i]));
+	TRY(programs_deploy(device, files.words, files.count));
 	log_note("deployed %zu file%s to %s on %s", files.count, files.count == 1 ? "" : "s",
 		 device_deploy_dir(device), device_name(device));
 	return NULL;

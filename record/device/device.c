@@ -286,6 +286,13 @@ struct error *device_deploy(struct device *device, const char *host_path)
 	return error;
 }
 
+struct error *device_deploy_link(struct device *device, const char *name, const char *target)
+{
+	return error_context(transfer_link(&device->transport, device->deploy_dir, name, target),
+			     "cannot link %s to %s in %s on %s", name, target, device->deploy_dir,
+			     device_name(device));
+}
+
 struct error *device_pull(struct device *device, const char *device_path, const char *host_path)
 {
 	const char *wrapper = agent_wrapper(device);

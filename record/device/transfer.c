@@ -49,6 +49,20 @@ struct error *transfer_push(const struct transport *transport, const struct uplo
 	return error;
 }
 
+struct error *transfer_link(const struct transport *transport, const char *directory,
+			    const char *name, const char *target)
+{
+	/* Some file systems, such as FAT, have no links. A copy serves the loader as well. */
+	struct script script = {
+		.text = "cd \"$1\" && rm -f \"./$2\" && { ln -s -- \"$3\" \"./$2\" || cp \"./$3\" \"./$2\"; }",
+		.arguments = (const char *[]){ directory, name, target, NULL },
+	};
+	AUTO_SCRIPT_RESULT result = { 0 };
+
+	TRY(script_run(transport, &script, &result));
+	return result.status ? error_new("%s", last_line_of(&result.output)) : NULL;
+}
+
 struct error *transfer_pull(const struct transport *transport, const char *wrapper,
 			    const char *device_path, const char *host_path)
 {

@@ -21,3 +21,7 @@ MUST_CHECK struct error *transfer_push(const struct transport *transport,
 /* The error's errnum is ENOENT for a missing file, and EACCES for one that may not be read. */
 MUST_CHECK struct error *transfer_pull(const struct transport *transport, const char *wrapper,
 				       const char *device_path, const char *host_path);
+
+/* Replaces `name` in the directory with a symbolic link to its file `target`. */
+MUST_CHECK struct error *transfer_link(const struct transport *transport, const char *directory,
+				       const char *name, const char *target);

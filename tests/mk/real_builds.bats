@@ -6,6 +6,75 @@ load project
 
 ARM=arm-linux-gnueabihf
 
+# enter_library_project: `app` needs libcodec.so.1, which the build has only as libcodec.so.1.2.3.
+enter_library_project() {
+	enter_project "PERF_DEPLOY_DIR = $BATS_TEST_TMPDIR/deployed" 'PERF_COMMAND = app' 'PERF_BUILD_COMMAND = true'
+	mkdir system
+	echo 'int decode(void) { for (volatile int i = 0; i < 30000000; i++); return VERSION; }' >codec.c
+	echo 'int decode(void); int main(void) { return decode() != 1; }' >app.c
+	cc -shared -fPIC -DVERSION=1 -Wl,-soname,libcodec.so.1 codec.c -o libcodec.so.1.2.3
+	cc -shared -fPIC -DVERSION=2 -Wl,-soname,libcodec.so.1 codec.c -o system/libcodec.so.1
+	cc app.c libcodec.so.1.2.3 "$@" -o app
+	export PERF_PROGRAMS='app libcodec.so.1.2.3'
+	sed -i '/^PERF_PROGRAMS/d' Makefile
+}
+
+@test "a library is deployed with a link for its SONAME, under whichever name it was listed" {
+	enter_library_project
+	make -s perf-deploy
+	assert_equal "$(readlink ../deployed/libcodec.so.1)" libcodec.so.1.2.3
+	LD_LIBRARY_PATH=../deployed ../deployed/app
+	ln -s libcodec.so.1.2.3 libcodec.so
+	make -s perf-deploy PERF_PROGRAMS=libcodec.so
+	assert_equal "$(readlink ../deployed/libcodec.so.1)" libcodec.so
+	LD_LIBRARY_PATH=../deployed ../deployed/app
+}
+
+@test "a SONAME neither replaces a deployed file nor leads out of the directory" {
+	enter_library_project
+	cc -shared -DVERSION=1 -Wl,-soname,../outside.so codec.c -o odd.so
+	perfrig deploy --deploy-dir deployed system/libcodec.so.1 libcodec.so.1.2.3 odd.so
+	cmp system/libcodec.so.1 deployed/libcodec.so.1
+	[[ ! -L outside.so ]]
+}
+
+@test "the report opens with no warning when all the programs ran" {
+	need_local_recording
+	enter_library_project
+	run -0 make -s perf-deploy perf-report
+	assert_contains "$output" decode
+	refute grep -E 'did not run|never ran' <<<"$output"
+}
+
+# assert_opens_with TEXT [MAKE_ARGUMENT...]: records, and looks at the top of the report and the summary.
+assert_opens_with() {
+	run -0 --separate-stderr make -s perf-report "${@:2}"
+	assert_contains "${stderr:?}" "warning: $1"
+	run -0 perfrig summary -i perf-out/perf.data --symfs perf-out/symfs
+	assert_contains "<$(tr -s ' \n' ' ' <<<"$output")" "<Warning: $1"
+}
+
+@test "the report says first that an RPATH put another library in the place of ours" {
+	need_local_recording
+	enter_library_project -Wl,--disable-new-dtags,-rpath,"$BATS_TEST_TMPDIR/project/system"
+	make -s perf-deploy
+	assert_opens_with "Your build of libcodec.so.1.2.3 did not run: $PWD/system/libcodec.so.1 ran in its place."
+	assert_contains "$output" RPATH
+	run -0 perfrig export -i perf-out/perf.data --symfs perf-out/symfs --format folded
+	assert_contains "${lines[0]}" "warning: Your build of libcodec.so.1.2.3 did not run"
+}
+
+@test "the report says first that an earlier build ran, another program ran, or nothing did" {
+	need_local_recording
+	enter_library_project
+	make -s perf-deploy
+	cc -O1 app.c libcodec.so.1.2.3 -o app
+	assert_opens_with "Your build of app did not run: $BATS_TEST_TMPDIR/deployed/app ran in its place."
+	ln -s "$(command -v sh)" system/app
+	assert_opens_with "Your build of app did not run: another program ran under that name." PERF_COMMAND='system/app -c true'
+	assert_opens_with "app, libcodec.so.1.2.3 never ran in the recorded processes." PERF_COMMAND=true
+}
+
 @test "a data file and a script are deployed, and nothing warns of them" {
 	enter_project "PERF_DEPLOY_DIR = $BATS_TEST_TMPDIR/deployed"
 	echo text | tee 'my data' >script

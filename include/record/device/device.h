@@ -52,6 +52,10 @@ const char *device_agent_path(const struct device *device);
 /* Copies a file into the deploy directory under its own base name, replacing it atomically. */
 MUST_CHECK struct error *device_deploy(struct device *device, const char *host_path);
 
+/* Makes `name` in the deploy directory a symbolic link to the deployed file `target`. */
+MUST_CHECK struct error *device_deploy_link(struct device *device, const char *name,
+					    const char *target);
+
 /* Copies a file from the device, exactly. For a missing one, the error's errnum is ENOENT. */
 MUST_CHECK struct error *device_pull(struct device *device, const char *device_path,
 				     const char *host_path);
