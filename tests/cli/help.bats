@@ -40,6 +40,7 @@ options_of() {
 
 @test "a mistyped option gets a suggestion, in every command" {
 	local command option
+	assert_contains "$(options_of report)" children
 	for command in $COMMANDS; do
 		for option in $(options_of "$command" | sed -n 1p) help; do
 			run -2 perfrig "$command" "--${option}x=1"
@@ -56,7 +57,7 @@ options_of() {
 
 @test "the man pages are well formed, and hold every command, option, example and make target" {
 	need mandoc
-	local command word overview page
+	local command word overview page targets
 	show() { mandoc -T ascii -O width=200 "share/man/man${1##*.}/$1" | sed 's/.\x08//g'; }
 	make_checkout install PREFIX="$PWD"
 	mandoc -T lint -W warning share/man/*/*
@@ -71,8 +72,9 @@ options_of() {
 	done
 	assert_contains "$(show perfrig-record.1)" '-o, --output FILE'
 	page=$(show perfrig-make.7)
+	targets=$(grep -oE '^perf-[a-z-]*[a-z]' "$ROOT/mk/perf.mk")
 	while read -r word; do
 		assert_contains "$page" "$word"
-	done < <(grep -oE '^perf-[a-z-]*[a-z]' "$ROOT/mk/perf.mk")
+	done <<<"$targets"
 	assert_contains "$page" 'seconds to record (default: 10)'
 }

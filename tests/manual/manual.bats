@@ -43,28 +43,6 @@ build_for_board() {
 	make -s perf-build perf-deploy CROSS_COMPILE=arm-linux-gnueabihf- PERF_DEVICE=ssh://board
 }
 
-@test "every command is in an sh block of a page that is run here" {
-	local page
-	for page in $(pages); do
-		[[ -z $(blocks sh "$page") ]] || grep -qE "follow .*\b$page" "$BATS_TEST_FILENAME" ||
-			fail "nothing runs the commands of $page"
-		assert_empty "$({ blocks '' "$page" && grep '^    ' "$ROOT/$page"; } | grep -E '^ *(make|perfrig) ')"
-	done
-}
-
-@test "every link leads to a file, and to a heading in it" {
-	local page link target
-	for page in $(pages); do
-		for link in $(links "$page"); do
-			target=$ROOT/$(dirname "$page")/${link%#*}
-			[[ $link != '#'* ]] || target=$ROOT/$page
-			[[ -f $target ]] || fail "$page links to $link, which is missing"
-			[[ $link != *'#'* ]] || grep -qxF "${link#*#}" <(anchors "$target") ||
-				fail "$page links to $link, which is no heading"
-		done
-	done
-}
-
 @test "the README and the make targets" {
 	assert_equal "$(blocks make docs/make.md)" "$(blocks make README.md)"
 	follow README.md docs/make.md

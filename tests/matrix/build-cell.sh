@@ -50,7 +50,11 @@ fi
 
 # A cross gcc looks for lld under the target's name, or in a directory that it is given.
 ln -sf "$(command -v ld.lld)" "$objects/ld.lld"
-link_flags=("-fuse-ld=$linker" "-B$objects" -pthread "-Wl,--build-id,-z,now" -static-libstdc++ -static-libgcc)
-[[ $link == dynamic ]] || link_flags+=(-static)
+link_flags=("-fuse-ld=$linker" "-B$objects" -pthread "-Wl,--build-id,-z,now")
+case $link in
+static) link_flags+=(-static) ;;
+dynamic) link_flags+=(-static-libstdc++ -static-libgcc) ;;
+shared) ;;
+esac
 "${cxx[@]}" "${link_flags[@]}" -Wno-unused-command-line-argument "$objects"/*.o -o "$directory/run-$name"
 rm -r "$objects"

@@ -3,6 +3,7 @@
 #   exact  every frame is true, and none is missing between main or thread_main and the leaf
 #   cut    every frame is true, but the outer ones are missing
 #   false  a frame is invented, doubled or skipped
+# With OWN_CODE set, it leaves out the samples in the C library and the vDSO, for a symfs that lacks them.
 
 function fits(name, token) {
 	return token in pattern ? name ~ pattern[token] : name == token
@@ -59,6 +60,8 @@ $1 == comm || index($0, comm ";") == 1 {
 	depth = split($0, frame, ";")
 	while (frame[depth] ~ /_\[k\]$/)
 		depth--
+	if (ENVIRON["OWN_CODE"] && frame[depth] ~ /^\[(libc\.so\.6|vdso(32)?)\]$/)
+		next
 	stack = frame[1]
 	for (i = 2; i <= depth; i++)
 		stack = stack ";" frame[i]

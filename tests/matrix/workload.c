@@ -1,4 +1,7 @@
-/* workload COMM MILLISECONDS: goes by that name only while its stacks are those of chains.txt. */
+/*
+ * workload COMM MILLISECONDS [own]: goes by that name only while its stacks are those of
+ * chains.txt. With "own", it leaves out the cases that pass through the C library.
+ */
 #include "workload.h"
 
 #include <alloca.h>
@@ -228,13 +231,15 @@ KEEP static void *thread_main(void *unused)
 }
 
 static void (*const cases[])(void) = {
-	case_recursion, case_alloca, case_large_frame, case_floats,    case_tail_call, case_tiny,
-	case_tiny,	case_signal, case_callback,    case_libc_leaf, case_objects,
+	case_recursion, case_alloca,  case_large_frame, case_floats,   case_tail_call, case_tiny,
+	case_tiny,	case_objects, case_signal,	case_callback, case_libc_leaf,
 };
 #define CASE_COUNT (sizeof(cases) / sizeof(*cases))
+#define LIBC_CASE_COUNT 3
 
 int main(int argc, char **argv)
 {
+	size_t case_count = CASE_COUNT - (argc > 3 ? LIBC_CASE_COUNT : 0);
 	pthread_t thread;
 
 #ifdef __ARM_FEATURE_PAC_DEFAULT
@@ -243,16 +248,16 @@ int main(int argc, char **argv)
 		return 1;
 	}
 #endif
-	if (argc != 3)
+	if (argc < 3)
 		return 2;
 	comm = argv[1];
-	case_ns = strtol(argv[2], NULL, 10) / (long)(CASE_COUNT + 1) * INT64_C(1000000);
+	case_ns = strtol(argv[2], NULL, 10) / (long)(case_count + 1) * INT64_C(1000000);
 	page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = on_fault }, NULL);
 	if (page == MAP_FAILED || pthread_create(&thread, NULL, thread_main, NULL) != 0)
 		return 1;
 	prctl(PR_SET_NAME, comm);
-	for (size_t i = 0; i < CASE_COUNT; i++)
+	for (size_t i = 0; i < case_count; i++)
 		run_case(cases[i]);
 	prctl(PR_SET_NAME, "unscored");
 	return pthread_join(thread, NULL);

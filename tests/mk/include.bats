@@ -98,8 +98,10 @@ load project
 @test "perf-help names every target" {
 	enter_project
 	run -0 make perf-help RECORD_DURATION=bad
-	local target
-	for target in $(make -s print-PERF_.targets); do
+	local target targets
+	targets=$(make -s print-PERF_.targets)
+	assert_contains "$targets" perf-run
+	for target in $targets; do
 		assert_contains "$output" "  $target"
 	done
 }

@@ -69,6 +69,12 @@ assert_example_shares() {
 	# The main thread's tenth is spent in the kernel, which not every user may sample.
 	[[ $EUID != 0 && $(tsv_columns event <<<"$1") == *:u ]] ||
 		assert_between "$(tsv_sum overhead comm camera <<<"$1")" 6 20
+	assert_example_names "$1"
+}
+
+# assert_example_names TSV: the same report names code in the program, its library and libc.
+assert_example_names() {
+	assert_contains "$(tsv_columns comm dso symbol <<<"$1")" $'encoder\tcamera\tcompress_picture'
 	assert_contains "$(tsv_columns comm dso symbol <<<"$1")" $'filter\tlibimaging.so\timaging_blur'
 	assert_contains "$(tsv_columns dso symbol <<<"$1")" $'libc.so.6\trand_r'
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What other people's builds bring: SONAMEs, libtool, autotools, data files, and code that must stay as it ships.
-# shellcheck disable=SC2016 # make and the device's shell expand these
+# shellcheck disable=SC2030,SC2031 # each test is a process
 load ../support/common
 load project
 
@@ -50,7 +50,7 @@ enter_library_project() {
 assert_opens_with() {
 	run -0 --separate-stderr make -s perf-report "${@:2}"
 	assert_contains "${stderr:?}" "warning: $1"
-	run -0 perfrig summary -i perf-out/perf.data --symfs perf-out/symfs
+	run -0 --separate-stderr perfrig summary -i perf-out/perf.data --symfs perf-out/symfs
 	assert_contains "<$(tr -s ' \n' ' ' <<<"$output")" "<Warning: $1"
 }
 

@@ -11,6 +11,11 @@ expected_table() {
 	[[ ! -f $table ]] || tsv_columns event comm dso samples period <"$table" | normalised
 }
 
+# assert_same_table FILE GOT EXPECTED: only a recording with no samples may lack an expected table.
+assert_same_table() {
+	if [[ -n $2$3 ]]; then assert_equal "$2" "$3"; else assert_equal "$(info_field "$1" count samples)" 0; fi
+}
+
 # simpleperf_sum FILE COLUMN KEY VALUE
 simpleperf_sum() {
 	perfrig report -i "$FILES/simpleperf/$1" --sort comm,symbol --format tsv 2>/dev/null |
@@ -20,7 +25,7 @@ simpleperf_sum() {
 # Fails if the recording is damaged, or holds anything unknown.
 whole_table() {
 	our_table "$1" || return
-	! grep -E 'cut short|is damaged|unknown record' "$BATS_TEST_TMPDIR/warnings" >&2
+	refute grep -E 'cut short|is damaged|unknown record' "$BATS_TEST_TMPDIR/warnings" >&2
 }
 
 @test "there are 52 public recordings" {
@@ -33,7 +38,7 @@ whole_table() {
 	for file in "$FILES"/{autofdo,linux-perf-data,quipper}/*; do
 		echo "$file"
 		table=$(whole_table "$file")
-		assert_equal "$table" "$(expected_table "$file")"
+		assert_same_table "$file" "$table" "$(expected_table "$file")"
 	done
 }
 
@@ -44,7 +49,7 @@ whole_table() {
 		table=$(whole_table "$file")
 		sleeps=none
 		[[ $file != *offcpu* ]] || sleeps=sched:sched_switch
-		assert_equal "$(sed "/^$sleeps/d" <<<"$table" | cut -f 2- | normalised)" \
+		assert_same_table "$file" "$(sed "/^$sleeps/d" <<<"$table" | cut -f 2- | normalised)" \
 			"$(expected_table "$file" | sed "/^$sleeps/d" | cut -f 2- | normalised)"
 	done
 }

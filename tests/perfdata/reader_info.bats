@@ -82,6 +82,16 @@ for row in [rows[0].keys()] + [row.values() for row in rows]:
 	assert_between "$(info_field perf.data health damaged_bytes)" 300 800
 }
 
+@test "a hardware trace is passed over, and the report says so" {
+	local table
+	table=$(our_table "$CASES/pipe.data")
+	# A record of type 71 and 48 bytes, whose first field says that 16 bytes of trace follow it.
+	{ cat "$CASES/pipe.data" && printf '\x47\0\0\0\0\0\x30\0\x10' && head -c 39 /dev/zero && printf %016d 0; } >perf.data
+	assert_equal "$(our_table perf.data)" "$table"
+	assert_contains "$(<warnings)" "16 bytes of hardware trace"
+	perfrig info --strict
+}
+
 # Sanitizers need a vast address space, so their builds get their own allocator's limit.
 capped() {
 	if grep -q __asan_init "$(command -v perfrig)"; then

@@ -54,6 +54,6 @@ assert_agreement() {
 }
 
 @test "script gives the same sample headings as perf script" {
-	diff <(perf script -i by-perf.data -G -F comm,tid,time,period,event | tr -s ' ' | sort) \
+	assert_same_lines <(perf script -i by-perf.data -G -F comm,tid,time,period,event | tr -s ' ' | sort) \
 		<(perfrig script -i by-perf.data -G -F comm,tid,time,period,event | tr -s ' ' | sort)
 }

@@ -19,7 +19,7 @@ source "$ROOT/tests/support/checks.bash"
 # shellcheck source=needs.bash
 source "$ROOT/tests/support/needs.bash"
 
-# use_recording NAME: unpacks what tests/recordings/NAME.sh made into the current directory.
+# use_recording NAME [PATTERN...]: unpacks what tests/recordings/NAME.sh made, or those parts, into the current directory.
 use_recording() {
-	tar -xf "$ROOT/tests/recordings/$1.tar.xz" --no-same-owner --touch
+	tar -xf "$ROOT/tests/recordings/$1.tar.xz" --no-same-owner --touch --wildcards "${@:2}"
 }

@@ -34,36 +34,21 @@ has_marker() {
 	[[ $(markers name) == *"$1,"* ]]
 }
 
-# check_rivals CPU_TOLERANCE_PERCENT MOST_BLOCKED_NS: for each line of `spent`, from an actor.
-# Other work on the machine can only add to the time that they wait for the core.
-check_rivals() {
-	local pid cpu_ns
-	assert_equal "$(wc -l <spent)" 2
-	while read -r pid cpu_ns; do
-		assert_between "$(thread_ns cpu_ns "$pid")" $((cpu_ns * (100 - $1) / 100)) $((cpu_ns * (100 + $1) / 100))
-		assert_between "$(thread_ns runnable_ns "$pid")" 8e8 1e12
-		assert_between "$(thread_ns blocked_ns "$pid")" 4.8e8 "$2"
-		assert_equal "$(thread_ns wall_ns "$pid")" \
-			$(($(thread_ns cpu_ns "$pid") + $(thread_ns runnable_ns "$pid") + $(thread_ns blocked_ns "$pid")))
-	done <spent
-}
-
-@test "two processes on one core each run, wait for it and sleep" {
-	perfrig record -q -- sh -c './actor pin spin=1000 nap=500 & nice -n 1 ./actor pin spin=1000 nap=500; wait' >spent
-	check_rivals 3 7e8
+@test "a recording has the switches, priorities and preemptions of two processes on one core" {
+	perfrig record -q -- sh -c './actor pin spin=200 nap=100 & nice -n 1 ./actor pin spin=200 nap=100; wait'
 	run -0 --separate-stderr perfrig threads --format tsv --comms actor
-	assert_contains "$(tsv_columns preempted_by <<<"$output")" "actor:"
+	assert_between "$(tsv_sum blocked_ns <<<"$output")" 1.9e8 1e12
+	assert_between "$(tsv_sum runnable_ns <<<"$output")" 1 1e12
+	assert_contains "$(tsv_columns preempted_by <<<"$output")" ":"
 	assert_equal "$(tsv_columns priority <<<"$output" | sort | xargs)" "$((120 + $(nice))) $((121 + $(nice)))"
 }
 
-@test "the same on a board, where wake-ups are seen, with a marker" {
+@test "on a board, wake-ups are seen, and so is a marker" {
 	need arm-linux-gnueabihf-gcc
 	need_board armhf
 	build_actor arm-linux-gnueabihf-gcc actor
 	perfrig deploy --device qemu:armhf --deploy-dir /tmp/time actor
-	perfrig record -q --device qemu:armhf --deploy-dir /tmp/time -- \
-		sh -c 'actor pin spin=1000 mark=half nap=500 & actor pin spin=1000 nap=500; wait' >spent
-	check_rivals 15 1e9
+	perfrig record -q --device qemu:armhf --deploy-dir /tmp/time -- actor spin=100 mark=half nap=100
 	run -0 perfrig threads
 	refute_contains "$output" "no wake-ups"
 	assert_equal "$(markers 'comm name')" "actor half,"

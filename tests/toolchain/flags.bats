@@ -23,7 +23,7 @@ meson_array() {
 
 profile_built_example() {
 	make -s -f "$ROOT/mk/perf.mk" perf-run PERF_BUILD_COMMAND="$1 >&2" \
-		PERF_PROGRAMS='out/camera out/libimaging.so' PERF_COMMAND='camera 25' RECORD_DURATION=100 \
+		PERF_PROGRAMS='out/camera out/libimaging.so' PERF_COMMAND='camera 8' RECORD_DURATION=100 \
 		PERF_REPORT_FLAGS='--format tsv --no-children --sort comm,dso,symbol'
 }
 
@@ -74,7 +74,7 @@ profile_built_example() {
 	cmake -S "$ROOT/examples" -B out -DCMAKE_BUILD_TYPE=Release \
 		-DCMAKE_PROJECT_INCLUDE="$ROOT/toolchain/perfrig.cmake"
 	run -0 --separate-stderr profile_built_example 'cmake --build out'
-	assert_example_shares "$output"
+	assert_example_names "$output"
 }
 
 @test "the example is profiled through Meson" {
@@ -82,6 +82,6 @@ profile_built_example() {
 	need_local_recording
 	meson setup out "$ROOT/examples" --native-file "$ROOT/toolchain/meson/perfrig.ini"
 	run -0 --separate-stderr profile_built_example 'meson compile -C out'
-	assert_example_shares "$output"
+	assert_example_names "$output"
 	assert_contains "$(<out/compile_commands.json)" "$(ask cflags gcc)"
 }

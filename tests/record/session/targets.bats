@@ -94,7 +94,7 @@ teardown() {
 	perfrig record -e task-clock:u,page-faults -e cpu-clock -c 2000000 -- ./burner 200
 	assert_equal "$(perf evlist | sed 's/:u$//' | xargs)" "task-clock page-faults cpu-clock"
 	assert_between "$(perf_samples event task-clock:u:)" 70 130
-	assert_equal "$(perf script -F event | grep -c page-faults)" 0
+	refute_contains "$(perf script -F event)" page-faults
 	assert_equal "$(perfrig report --format tsv 2>/dev/null | tsv_sum samples event task-clock:u)" \
 		"$(perf_samples event task-clock:u:)"
 }
@@ -107,7 +107,7 @@ teardown() {
 }
 
 @test "-g records chains, registers, and only the stack that is in use" {
-	env -i "$PERFRIG_BUILD/bin/perfrig" record --call-graph auto,65000 -- ./burner 100
+	env -i ASAN_OPTIONS="${ASAN_OPTIONS:-}" UBSAN_OPTIONS="${UBSAN_OPTIONS:-}" "$PERFRIG_BUILD/bin/perfrig" record --call-graph auto,65000 -- ./burner 100
 	assert_contains "$(perf evlist -v)" "CALLCHAIN|CPU|PERIOD|REGS_USER|STACK_USER"
 	assert_between $(($(stat -c %s perf.data) / $(perf_samples ip))) 300 20000
 	perfrig record --call-graph dwarf -- ./burner 100

@@ -225,7 +225,8 @@ squeeze() {
 }
 
 @test "only the disassembler links binutils, and the rest works without it" {
-	run -1 grep -E 'libbfd|libopcodes' <(ldd "$PERFRIG_BUILD/bin/perfrig")
+	run -0 ldd "$PERFRIG_BUILD/bin/perfrig"
+	refute grep -E 'libbfd|libopcodes' <<<"$output"
 	install -D "$PERFRIG_BUILD/bin/perfrig" bin/perfrig
 	assert_contains "$(bin/perfrig report --symfs .)" spin
 	run -1 bin/perfrig annotate --symfs .

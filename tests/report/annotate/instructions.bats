@@ -104,7 +104,7 @@ code_of() {
 		record_starts armv7l work blend choose
 		code_of blend choose >marked
 		arm-linux-gnueabihf-strip work
-		code_of blend choose | diff marked -
+		assert_same_lines marked <(code_of blend choose)
 		run -0 annotate choose
 		assert_contains "$output" 'no mapping symbols'
 		assert_contains "$output" 'Hottest instructions'

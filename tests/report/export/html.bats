@@ -15,7 +15,7 @@ drive() {
 }
 
 @test "in Chromium, an ARM recording's guessed, cut and unnamed frames are marked" {
-	need_reference arm
+	use_recording matrix symfs armhf-1.data fp-gcc-arm.fp.data
 	drive arm
 }
 

@@ -96,9 +96,8 @@ box() {
 }
 
 @test "guessed frames are marked" {
-	need_reference arm
-	perfrig export -i "$REFERENCE/arm/recordings/armhf-gcc-thumb-fp.stack.data" --symfs "$REFERENCE/arm/symfs" \
-		--format svg -o graph.svg
+	use_recording matrix symfs armhf-1.data
+	perfrig export -i armhf-1.data --symfs symfs --format svg -o graph.svg
 	assert_between "$(query 'count(//g[rect/@class = "guessed"])')" 1 100
 	assert_equal "$(query 'count(//g[(rect/@class = "guessed") != contains(title, " (guessed)")])')" 0
 }

@@ -7,6 +7,9 @@ agrees() {
 	need "$1"
 	"$@" -D_GNU_SOURCE -I"$ROOT/include" -g1 -fPIC -shared -o "$library" "$ROOT"/base/{text,file}.c
 	run -0 --separate-stderr "$PERFRIG_BUILD/tests/report/unwind/compare_with_cfi" "$library"
+	assert_contains "$output" $'\nnamed'
+	assert_contains "$output" $'\nstripped'
+	[[ $1 != arm-* ]] || assert_contains "$output" $'\nmode'
 	while read -r subject same different other_base no_answer; do
 		echo "$subject: $same same, $different different, $other_base by another register, $no_answer without answer"
 		[[ $subject == @(named|stripped) || $1 == arm-* ]] || continue

@@ -13,12 +13,12 @@ build() {
 	refute_contains "$(nm app)" long_unused
 }
 
-# has_true_callers FLAG...
+# has_true_callers NAME: in that recording of tests/recordings/stacks.sh.
 has_true_callers() {
-	need_local_recording
-	build gcc "$@"
-	perfrig record -e cpu-clock:u -F 4000 -g -o perf.data -- ./app
-	assert_equal "$(perfrig export --format folded | sed -n 's/.*;main;\(.*leaf\) [0-9]*$/\1/p')" 'outer;inner;leaf'
+	use_recording stacks
+	refute_contains "$(nm symfs/tmp/*/out/"$1")" long_unused
+	assert_equal "$(perfrig export -i "$1.data" --symfs symfs --format folded |
+		sed -n 's/.*;main;\(.*leaf\) [0-9]*$/\1/p')" 'outer;inner;leaf'
 }
 
 address_of() {
@@ -26,20 +26,19 @@ address_of() {
 }
 
 @test "GNU ld" {
-	has_true_callers -fuse-ld=bfd -ffunction-sections
+	has_true_callers gc-bfd
 }
 
 @test "GNU ld, with compressed sections" {
-	has_true_callers -fuse-ld=bfd -gz
+	has_true_callers gc-compressed
 }
 
 @test "gold, which keeps the offsets within a discarded section" {
-	has_true_callers -fuse-ld=gold -DSHORT_FIRST
+	has_true_callers gc-gold
 }
 
 @test "lld" {
-	need ld.lld
-	has_true_callers -fuse-ld=lld -ffunction-sections
+	has_true_callers gc-lld
 }
 
 @test "ARM32, where .debug_frame is the default" {

@@ -231,7 +231,7 @@ mirrored() {
 	put "$ONE" tree/a.so
 	create --from tree
 	put "$TWO" tree/a.so
-	run ! prlimit --core=0 --fsize=4096 perfrig symfs create --symfs symfs --from tree
+	run -153 prlimit --core=0 --fsize=4096 perfrig symfs create --symfs symfs --from tree
 	cmp "$ONE" symfs/a.so
 	assert_equal "$(listed id)" "$(id_of "$ONE")"
 	head -c 4096 "$TWO" >symfs/.perfrig-symfs/files/2-a.so

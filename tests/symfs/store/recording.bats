@@ -73,7 +73,8 @@ status_of() {
 	libc=$(realpath "$(cc -print-file-name=libc.so.6)")
 	cmp "$libc" "$SYMFS$libc"
 	debug=$(debug_path_of "$libc")
-	[[ ! -e /$debug ]] || cmp "/$debug" "$SYMFS/$debug"
+	[[ -e /$debug ]] || skip "libc6-dbg is not installed"
+	cmp "/$debug" "$SYMFS/$debug"
 }
 
 @test "so are those that only unwinding reveals" {
@@ -232,7 +233,7 @@ status_of() {
 	record --device qemu:armhf -- /tmp/symfs-test/app
 	run -0 perfrig symfs create -i "$DATA"
 	assert_contains "$output" "Pull them with --device"
-	assert_empty "$(ls "$SYMFS")"
+	assert_equal "$(ls -A "$SYMFS")" .perfrig-symfs
 	perfrig symfs create --device qemu:armhf -i "$DATA"
 	cmp device/libspin.so "$SYMFS/tmp/symfs-test/libspin.so"
 	perfrig symfs create --device qemu:armhf --from build -i "$DATA"

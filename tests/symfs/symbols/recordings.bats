@@ -307,7 +307,7 @@ short_build_id() {
 	assert_named "one.so one" "two.so two" "app hot"
 }
 
-@test "perfrig and perf agree on each symbol, among aliases, stubs and the vDSO" {
+@test "perfrig and perf agree on each symbol, among aliases and stubs" {
 	cat >mixed.cc <<-'C'
 		#include <cstdio>
 		#include <cstdlib>
@@ -326,8 +326,9 @@ short_build_id() {
 	need g++
 	g++ -O1 mixed.cc -o bin/mixed
 	record perf -- bin/mixed
-	# perf 6.1 names stubs by their order, which is often wrong, so those are left out.
-	local named="\$2 !~ /^0x|^0+\$|@plt\$|^_init\$/"
+	# perf 6.1 names stubs by their order, which is often wrong, so those are left out. So is the
+	# vDSO, in which it names nothing under some kernels.
+	local named="\$1 != \"[vdso]\" && \$2 !~ /^0x|^0+\$|@plt\$|^_init\$/"
 	perfrig report --sort dso,symbol --format tsv | tsv_columns dso symbol samples |
 		awk -F '\t' "$named" | sort >ours
 	perf report --stdio -q -w 9,40,2000 -F sample,dso,symbol |
@@ -335,9 +336,40 @@ short_build_id() {
 		awk -F '\t' -v OFS='\t' "$named"' { sum[$1 OFS $2] += $3 }
 			END { for (row in sum) print row, sum[row] }' | sort >theirs
 	assert_contains "$(<ours)" "mixed"$'\t'"main"
-	# Nor does it name anything in some kernels' vDSOs.
-	grep -q '^\[vdso]' theirs || sed -i '/^\[vdso]/d' ours
 	diff ours theirs
+}
+
+@test "each sample in the vDSO has the name that the vDSO's own symbols give its address" {
+	cat >clock.c <<-'C'
+		#include <elf.h>
+		#include <stdio.h>
+		#include <sys/auxv.h>
+		#include <time.h>
+		int main(void) {
+			Elf64_Ehdr *vdso = (void *)getauxval(AT_SYSINFO_EHDR);
+			struct timespec resolution;
+			fwrite(vdso, 1, vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize, fopen("vdso.so", "w"));
+			printf("%lu", (unsigned long)vdso);
+			while (clock() < CLOCKS_PER_SEC / 5)
+				for (int i = 0; i < 100000; i++) time(NULL), clock_getres(CLOCK_MONOTONIC, &resolution);
+		}
+	C
+	gcc -O1 clock.c -o bin/clock
+	local recorder base address name start size symbol exported
+	for recorder in perfrig perf; do
+		base=$(record $recorder -- bin/clock)
+		exported=$(readelf --dyn-syms -W vdso.so | awk '$4 == "FUNC" && $5 == "GLOBAL" { sub(/@.*/, ""); print $2, $3, $8 }')
+		perfrig script -G -F ip,sym,dso | awk '$3 == "([vdso])" { print $1, $2 }' | sort -u >found
+		assert_contains "$(<found)" ' __'
+		while read -r address name; do
+			local expected='[unknown]'
+			while read -r start size symbol; do
+				((0x$address - base < 0x$start || 0x$address - base >= 0x$start + size)) || expected=$symbol
+			done <<<"$exported"
+			[[ $expected != '[unknown]' || $name != 0x* ]] || continue
+			assert_equal "$name" "$expected"
+		done <found
+	done
 }
 
 @test "generated code is named from the map that its process wrote" {

@@ -9,6 +9,7 @@ symbols() {
 	need_reference arm
 	local recording=$REFERENCE/arm/recordings/arm64-gcc-fp.fp.data
 	run -0 --separate-stderr symbols -i "$recording"
+	assert_contains "$output" $'[kernel.kallsyms]\t0x'
 	assert_empty "$(grep -F '[kernel' <<<"$output" | grep -v $'\t0x')"
 	assert_contains "${stderr:?}" --kallsyms
 	run -0 --separate-stderr symbols -i "$recording" --kallsyms "$REFERENCE/arm/kallsyms-arm64"

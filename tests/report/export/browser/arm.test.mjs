@@ -5,9 +5,7 @@ import { after, test } from "node:test";
 import { assertTableEquals, readTable, reportRows, run, startVisits } from "./reading.mjs";
 
 const { visit, stop } = await startVisits();
-const arm = `${process.env.REFERENCE}/arm`;
-const recording = `${arm}/recordings/armhf-clang-thumb-fp.stack.data`;
-const flags = ["-i", recording, "--symfs", `${arm}/symfs`];
+const flags = ["-i", "armhf-1.data", "--symfs", "symfs"];
 
 after(stop);
 
@@ -37,10 +35,10 @@ test("its figures are the text report's, and what is doubtful is marked", () =>
 	}));
 
 test("false ARM32 chains, and a recording that ends early, are warned of at the top", async () => {
-	const chains = readFileSync(`${arm}/recordings/armhf-gcc-arm-fp.fp.data`);
+	const chains = readFileSync("fp-gcc-arm.fp.data");
 
 	writeFileSync("cut.data", chains.subarray(0, chains.length >> 1));
-	await visit(["-i", "cut.data", "--symfs", `${arm}/symfs`], async (page) =>
+	await visit(["-i", "cut.data", "--symfs", "symfs"], async (page) =>
 		assert.match(await page.textContent("#warnings"), /cannot be trusted.*ends early/),
 	);
 });

@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# The frame-pointer chains that ARM kernels walk themselves, on the recordings of tests/recordings/matrix.sh.
+load ../support/common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	use_recording matrix symfs '*.fp.data'
+}
+
+# judge CELL: sets $exact and $false to percentages of its samples. The symfs has no C library
+# to name the frame after _start.
+judge() {
+	perfrig export -i "$1.fp.data" --symfs symfs --format folded --no-inline 2>summary |
+		sed 's/;_start;\[libc.so.6\];/;_start;__libc_start_main;/' |
+		OWN_CODE=1 awk -f "$BATS_TEST_DIRNAME/score.awk" -v "comm=$1" -v level=O2 "$BATS_TEST_DIRNAME/chains.txt" - | sort -k 2,2nr >verdicts
+	head summary verdicts
+	read -r exact false < <(awk '{ sum[$1] += $2; all += $2 } END { print 100 * sum["exact"] / all, 100 * sum["false"] / all }' verdicts)
+}
+
+@test "APCS frames and arm64's give exact chains, and no warning" {
+	local cell
+	for cell in fp-apcs fp-arm64; do
+		judge $cell
+		assert_between "$exact" 99 100
+		assert_equal "$false" 0
+		refute grep "in run-$cell: .*cannot be trusted" summary
+	done
+}
+
+@test "the other ARM32 chains get a warning, and no false caller" {
+	local cell
+	for cell in fp-{gcc,clang}-{arm,thumb}; do
+		judge "$cell"
+		assert_equal "$false" 0
+		grep "in run-$cell: .*cannot be trusted" summary
+	done
+}
+
+@test "without the binaries, no ARM32 chain is vouched for" {
+	run -0 perfrig export --format folded -i fp-apcs.fp.data
+	assert_contains "$output" "in run-fp-apcs: an ARM32 kernel's chains cannot be trusted"
+	refute_contains "$output" "[run-fp-apcs];[run-fp-apcs]"
+}
