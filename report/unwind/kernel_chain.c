@@ -13,13 +13,13 @@ static void look_at_leaf(struct walk *walk)
 }
 
 /* The record was that of the function which `next` called, and the call says which that is. */
-static void add_skipped_caller(struct walk *walk, struct caller next)
+static void add_skipped_caller(struct walk *walk, struct caller next, uint32_t flags)
 {
 	uint64_t distance = (next.site->call_target & ~walk->architecture->thumb_bit) -
 			    (next.site->vaddr.value & ~walk->architecture->thumb_bit);
 	uint64_t runtime_addr = next.runtime_addr + distance;
 
-	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), 0);
+	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), flags);
 }
 
 /* Whether the chain has passed over a frame between a callee and the entry after it. */
@@ -30,29 +30,25 @@ static inline bool has_gap(const struct walk *walk, struct site *callee, struct 
 			   link_judge(walk->sites, walk->space, next, callee) == LINK_IMPOSSIBLE));
 }
 
-/* Puts back the skipped caller, if the code names it. Returns whether no other can be missing. */
-static bool mend_gap(struct walk *walk, struct caller next)
+/*
+ * Adds an entry that follows a gap, and before it the skipped caller if the code names that. Where
+ * more may be missing, the first frame is marked. The entries after it do not depend on the guess.
+ */
+static bool add_after_gap(struct walk *walk, struct caller next, uint32_t flags)
 {
-	struct site *callee = walk->outermost;
+	bool is_named = site_fact(next.site, CALLEE_HAS_RECORD);
+	bool is_mended = is_named && link_may_pass_through(walk->sites, walk->space,
+							   next.site->called, walk->outermost);
+	uint32_t mark = is_mended ? 0 : frame_flags_of_guess(STACK_NO_FRAME_POINTER);
 
-	if (!site_fact(next.site, CALLEE_HAS_RECORD))
+	if (mark && !walk->may_guess)
 		return false;
-	bool is_mended = link_may_pass_through(walk->sites, walk->space, next.site->called, callee);
-
-	if (!is_mended)
-		walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
-	if (is_mended || walk->may_guess)
-		add_skipped_caller(walk, next);
-	return is_mended;
-}
-
-/* Returns whether the walk may go on to `next`. The frames after a gap that stays are guesses. */
-static inline bool cross_any_gap(struct walk *walk, struct caller next)
-{
-	if (likely(!has_gap(walk, walk->outermost, next.site)) || mend_gap(walk, next))
-		return true;
-	walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
-	return walk->may_guess;
+	/* An earlier guess has marked all that follows, with its own cause. */
+	mark = walk->guessed ? 0 : mark;
+	if (is_named)
+		add_skipped_caller(walk, next, mark);
+	walk_add(walk, next.runtime_addr, next.site, is_named ? flags : flags | mark);
+	return true;
 }
 
 /* A leaf that has no record of its own still has its caller in the link register. */
@@ -113,12 +109,13 @@ static bool follow(struct walk *walk, size_t first, bool allows_gaps)
 		if (!has_record && architecture_has_foreign_records(walk->architecture) &&
 		    !is_apcs_record(next.site))
 			return false;
-		if (!cross_any_gap(walk, next))
-			return false;
 		bool follows_call = !next.site->code || site_fact(next.site, FOLLOWS_CALL);
+		uint32_t flags = follows_call ? FRAME_RETURN_ADDRESS : 0;
 
-		walk_add(walk, next.runtime_addr, next.site,
-			 follows_call ? FRAME_RETURN_ADDRESS : 0);
+		if (!has_gap(walk, walk->outermost, next.site))
+			walk_add(walk, next.runtime_addr, next.site, flags);
+		else if (!add_after_gap(walk, next, flags))
+			return false;
 	}
 	return true;
 }
@@ -154,15 +151,61 @@ static void copy_entries(struct walk *walk, size_t first, size_t end, uint32_t f
 	}
 }
 
-/* Where the run of entries in the mapping of the one at `first` ends, such as a JIT's. */
-static size_t end_of_unread_code(const struct walk *walk, size_t first, size_t length)
+static bool holds_code_of_file(const struct mapping *mapping)
 {
-	const struct mapping *mapping = address_space_find(walk->space, walk->chain[first]);
-	size_t end = first + 1;
+	return mapping->is_executable && image_kind(mapping->image) != IMAGE_JIT;
+}
 
-	while (mapping && end < length &&
-	       walk->chain[end] - mapping->start < mapping->end - mapping->start)
-		end++;
+/* A JIT has many small mappings. The span takes in all that have no file's code between them. */
+static bool find_generated_span(const struct walk *walk, uint64_t runtime_addr)
+{
+	struct generated_span *span = &walk->checked_chain->generated;
+
+	if (span->space_version == walk->space_version && runtime_addr - span->start < span->size)
+		return true;
+	const struct mapping *first = address_space_find(walk->space, runtime_addr), *last = first;
+
+	if (!first || !first->is_executable || holds_code_of_file(first))
+		return false;
+	size_t count = 0;
+	const struct mapping *all = address_space_mappings(walk->space, &count);
+
+	while (first > all && !holds_code_of_file(first - 1))
+		first--;
+	while (last + 1 < all + count && !holds_code_of_file(last + 1))
+		last++;
+	*span = (struct generated_span){
+		walk->space_version, first->start, last->end - first->start,
+		sites_find_stand_in(walk->sites, walk->space, runtime_addr)
+	};
+	return true;
+}
+
+/*
+ * Adds the run of entries from `first` that lie in generated code, if any do. They are many, and
+ * there is no code to judge them by, so one stand-in serves as all their sites.
+ */
+static size_t add_generated_entries(struct walk *walk, size_t first, size_t length)
+{
+	frame_list *frames = walk->frames;
+	size_t end = first;
+
+	if (!find_generated_span(walk, walk->chain[first]))
+		return first;
+	struct generated_span span = walk->checked_chain->generated;
+	struct caller next = { walk->chain[end++], span.stand_in };
+
+	if (!has_gap(walk, walk->outermost, next.site))
+		walk_add(walk, next.runtime_addr, next.site, FRAME_RETURN_ADDRESS);
+	else if (!add_after_gap(walk, next, FRAME_RETURN_ADDRESS))
+		return first;
+	size_t count = frames->count;
+
+	vector_reserve(frames, count + length);
+	for (; end < length && walk->chain[end] - span.start < span.size; end++)
+		frames->items[count++] =
+			(struct unwound_frame){ walk->chain[end], FRAME_RETURN_ADDRESS };
+	frames->count = count;
 	return end;
 }
 
@@ -193,7 +236,7 @@ static void keep_checked_entries(const struct walk *walk, size_t first, size_t l
 
 /*
  * Where calls push their return address, rubbish is rarely mistaken for code. So every entry is
- * kept, and those after a gap are guesses. Returns whether it took them all.
+ * kept, and those from one that follows no call are guesses. Returns whether it took them all.
  */
 static bool follow_pushed_returns(struct walk *walk)
 {
@@ -203,26 +246,27 @@ static bool follow_pushed_returns(struct walk *walk)
 	if (length > 1 && walk->outermost && walk->outermost->binary->code_size)
 		look_at_leaf(walk);
 	while (at < end) {
-		struct caller next = walk_find_caller(walk, walk->chain[at]);
-		size_t count = walk->frames->count;
+		size_t run_end = at == 1 || (walk->outermost && !walk->outermost->code)
+					 ? add_generated_entries(walk, at, length)
+					 : at;
 
-		if (next.site && !next.site->code && walk->outermost && !walk->outermost->code) {
-			size_t run_end = end_of_unread_code(walk, at, length);
-
-			copy_entries(walk, at, run_end, FRAME_RETURN_ADDRESS);
+		if (run_end > at) {
 			at = run_end;
 			continue;
 		}
-		if (!walk_may_return_to(walk, next.site) || !cross_any_gap(walk, next)) {
+		struct caller next = walk_find_caller(walk, walk->chain[at]);
+
+		if (!walk_may_return_to(walk, next.site)) {
 			walk_start_guessing(walk, STACK_NO_FRAME_POINTER);
 			break;
 		}
-		if (walk->frames->count > count)
+		if (!has_gap(walk, walk->outermost, next.site))
+			walk_add(walk, next.runtime_addr, next.site, FRAME_RETURN_ADDRESS);
+		else if (add_after_gap(walk, next, FRAME_RETURN_ADDRESS))
 			after_last_gap = at;
-		walk_add(walk, next.runtime_addr, next.site, FRAME_RETURN_ADDRESS);
+		else
+			return false;
 		at++;
-		if (walk->guessed)
-			break;
 	}
 	if (walk->guessed && !walk->may_guess)
 		return false;

@@ -6,6 +6,7 @@
 #include "code_image.h"
 
 #define MAX_INSTRUCTIONS 30000
+#define MAX_RETPOLINE_SIZE 32
 
 struct flood {
 	struct reach *reach;
@@ -77,6 +78,18 @@ static bool plants_return_addr(const struct architecture *architecture,
 	return false;
 }
 
+/* A retpoline calls a label just ahead, which replaces the return address and returns. */
+static bool calls_retpoline(const struct code *code, uint64_t pc, uint64_t target)
+{
+	struct instruction first, second;
+
+	if (target - pc > MAX_RETPOLINE_SIZE)
+		return false;
+	instruction_decode(code, target, &first);
+	instruction_decode(code, target + first.size, &second);
+	return plants_return_addr(code->architecture, &first) && second.flow == FLOW_RETURN;
+}
+
 /* A call that is the last instruction of its function never returns. */
 static bool may_return(const struct reach *reach, uint64_t return_vaddr)
 {
@@ -108,6 +121,7 @@ static bool follow(struct flood *flood, const struct code *code, uint64_t pc,
 		return false;
 	case FLOW_CALL:
 		vector_push(&flood->reach->calls, instruction->target);
+		flood->reach->is_open |= calls_retpoline(code, pc, instruction->target);
 		return may_return(flood->reach, place + instruction->size);
 	default:
 		return instruction->flow == FLOW_NEXT || instruction->flow == FLOW_SYSCALL;

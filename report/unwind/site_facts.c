@@ -113,12 +113,18 @@ static bool follows_call(struct site *site)
 static bool find_bounds(struct site *site)
 {
 	const struct symbol *function = site_function(site);
+	struct function_extent extent = { 0 };
 
 	if (function)
-		site->bounds =
-			(struct function_bounds){ .start = function->image_vaddr,
-						  .end = function->image_vaddr + function->size };
-	return function;
+		extent = (struct function_extent){ .image_vaddr = function->image_vaddr,
+						   .size = function->size };
+	else if (!site->code ||
+		 !image_find_extent(site->binary->image, site_inner_vaddr(site), &extent))
+		return false;
+	site->bounds =
+		(struct function_bounds){ extent.image_vaddr, extent.image_vaddr + extent.size,
+					  extent.is_inferred, extent.is_thumb };
+	return true;
 }
 
 static bool is_in_fragment(struct site *site)

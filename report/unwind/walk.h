@@ -17,10 +17,16 @@ struct caller {
 	struct site *site;     /* NULL if it does not */
 };
 
+struct generated_span {
+	uint64_t space_version, start, size;
+	struct site *stand_in;
+};
+
 /* The outer entries of the last kernel's chain, whose links need not be judged again. */
 struct checked_chain {
 	VECTOR(uint64_t) entries;
 	uint64_t space_version;
+	struct generated_span generated; /* the last one that a chain led into */
 };
 
 struct walk {
@@ -99,7 +105,7 @@ static inline enum link walk_judge_link(const struct walk *walk, struct site *ca
 /* Marks the frames that are added from now on, unless an earlier guess has. */
 static inline void walk_start_guessing(struct walk *walk, enum stack_end cause)
 {
-	walk->guessed = walk->guessed ?: FRAME_GUESSED | cause << FRAME_CAUSE_SHIFT;
+	walk->guessed = walk->guessed ?: frame_flags_of_guess(cause);
 }
 
 /* Whether the frames so far reach the code that starts a program or a thread. */

@@ -48,6 +48,13 @@ enum stack_end {
 	STACK_END_COUNT,
 };
 
+_Static_assert(STACK_END_COUNT << FRAME_CAUSE_SHIFT <= 1 << FRAME_FLAG_BITS, "causes fit in flags");
+
+static inline uint32_t frame_flags_of_guess(enum stack_end cause)
+{
+	return FRAME_GUESSED | cause << FRAME_CAUSE_SHIFT;
+}
+
 static inline enum stack_end frame_guess_cause(uint32_t flags)
 {
 	return flags >> FRAME_CAUSE_SHIFT;

@@ -28,6 +28,24 @@ whole_stack() {
 	assert_equal "$stacks" "$(whole_stack)"
 }
 
+# The first frames of all the stacks that pass through `descend`, each once.
+roots() {
+	perfrig export --format folded --no-inline 2>/dev/null | sed -n 's/;descend.*//p' | sort -u
+}
+
+@test "they have the same root as the thread's shallow stacks" {
+	CALL_GRAPH=auto,8192 record slowly -fno-omit-frame-pointer
+	assert_equal "$stacks" "$(whole_stack)"
+	[[ $(roots) =~ ^deep\;_start\;[^$'\n']*\;main$ ]] || fail "$(roots)"
+}
+
+@test "earlier samples complete them through a main that has no symbol" {
+	gcc -O1 -fomit-frame-pointer "$BATS_TEST_DIRNAME/fixtures/deep.c" -o deep
+	strip -N main deep
+	perfrig record -e cpu-clock:u -F 2000 --call-graph dwarf,8192 -o perf.data -- ./deep slowly
+	assert_contains "$(perfrig export --format folded --no-inline | grep ';bottom ')" "deep;_start;"
+}
+
 @test "the tables are found where gold puts their index after them" {
 	need ld.gold
 	CALL_GRAPH=dwarf,65528 record quickly -fomit-frame-pointer -fuse-ld=gold
