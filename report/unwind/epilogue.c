@@ -19,6 +19,17 @@ static bool is_popped(struct value value, struct value stack_pointer)
 	return stack_pointer.kind == VALUE_LOADED || value.offset < stack_pointer.offset;
 }
 
+/* In a rule, REGISTER_SCRATCH is the stack pointer after the return. */
+static struct value in_rule_terms(struct value value, struct value last_stack_pointer)
+{
+	if (value.kind < VALUE_SUM || value.base != REGISTER_SCRATCH)
+		return value;
+	if (last_stack_pointer.kind != VALUE_SUM || last_stack_pointer.base != REGISTER_SCRATCH)
+		return (struct value){ 0 };
+	value.offset = (int32_t)((uint32_t)value.offset - (uint32_t)last_stack_pointer.offset);
+	return value;
+}
+
 static bool make_rule(struct search *search, const struct machine *machine,
 		      struct value return_addr, struct value stack_pointer)
 {
@@ -35,9 +46,18 @@ static bool make_rule(struct search *search, const struct machine *machine,
 	if (return_addr.kind == VALUE_LOADED && return_addr.base == architecture->stack_pointer &&
 	    return_addr.offset < 0)
 		return false;
-	*rule = (struct unwind_rule){ .stack_pointer = stack_pointer, .return_addr = return_addr };
+	*rule = (struct unwind_rule){ .stack_pointer = stack_pointer,
+				      .return_addr = in_rule_terms(return_addr, stack_pointer) };
+	if (stack_pointer.base == REGISTER_SCRATCH)
+		rule->stack_pointer =
+			stack_pointer.kind == VALUE_SUM
+				? value_plus(machine->loaded_stack_pointer, stack_pointer.offset)
+				: (struct value){ 0 };
+	if (!rule->stack_pointer.kind || !rule->return_addr.kind)
+		return false;
 	for_each_register (number, architecture->callee_saved)
-		rule_restore(rule, number, machine->registers[number]);
+		rule_restore(rule, number,
+			     in_rule_terms(machine->registers[number], stack_pointer));
 	rule->has_record = rule_has_record(architecture, rule);
 	search->is_found = true;
 	return true;

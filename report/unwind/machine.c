@@ -124,11 +124,32 @@ static struct value result_of(const struct machine *machine, const struct code *
 	}
 }
 
+/* Assembly that aligns its stack keeps the old pointer there. Its pops are relative to that. */
+static void name_loaded_stack_pointer(struct machine *machine, struct value *stack_pointer)
+{
+	if (stack_pointer->kind != VALUE_LOADED || machine->loaded_stack_pointer.kind)
+		return;
+	machine->loaded_stack_pointer = *stack_pointer;
+	*stack_pointer = value_sum(REGISTER_SCRATCH, 0);
+}
+
+static bool uses_stack_pointer(const struct instruction *instruction,
+			       const struct architecture *architecture)
+{
+	for (size_t i = 0; i < instruction->effect_count; i++)
+		if (instruction->effects[i].source == architecture->stack_pointer)
+			return true;
+	return false;
+}
+
 void machine_execute(struct machine *machine, const struct code *code,
 		     const struct instruction *instruction)
 {
 	const struct architecture *architecture = code->architecture;
-	const struct value *stack_pointer = &machine->registers[architecture->stack_pointer];
+	struct value *stack_pointer = &machine->registers[architecture->stack_pointer];
+
+	if (uses_stack_pointer(instruction, architecture))
+		name_loaded_stack_pointer(machine, stack_pointer);
 	int32_t old_offset = stack_pointer->offset;
 
 	for (size_t i = 0; i < instruction->effect_count; i++) {

@@ -11,6 +11,8 @@ struct stack_slot {
 struct machine {
 	uint64_t pc;
 	struct value registers[REGISTER_COUNT];
+	/* Once code has loaded the stack pointer from memory, REGISTER_SCRATCH stands for this. */
+	struct value loaded_stack_pointer;
 	uint8_t if_then;
 	uint8_t assumed_condition;	 /* of the conditional instructions that were just run */
 	bool has_reloaded_link_register; /* with the value that it had at the start */

@@ -31,6 +31,11 @@ x86_copy() {
 		stack 0 in_main+1 0 in_start+1 no-guess
 }
 
+@test "assembly that keeps its old stack pointer in a slot is unwound through that slot" {
+	unwinds "complete: _start main $(label interpreter at_aligned)" armv7l interpreter 32-bit ip at_aligned \
+		r13 $STACK r14 0 r15 at_aligned stack 0 $((STACK + 16)) 0 0 0 in_main_aligned+1 0 in_start+1 no-guess
+}
+
 @test "a wrong table gives way to the code, whether it finds a stale address or a zero" {
 	x86_copy "complete: _start main probe" at_probe in_finished 0 in_main_probe in_start
 	x86_copy "complete: _start main probe" at_probe 0 0 in_main_probe in_start
