@@ -33,7 +33,6 @@ add_program() {
 
 gather_files() {
 	local name
-	rm -rf "$out/files"
 	mkdir -p "$out"/files/{bin,lib}
 	cp -r "$here/work" "$out/files"
 	for name in $(cut -d '|' -f 1 <<<"$rows") redis-benchmark; do add_program "$name"; done

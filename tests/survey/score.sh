@@ -2,6 +2,7 @@
 # score.sh DIR [NAME...]: judges the recordings that record.sh kept, and prints a Markdown table.
 # DIR/ARCH/NAME.links has each link's verdict. perfrig and check_links are taken from PATH.
 set -euo pipefail
+shopt -s inherit_errexit
 
 out=$1
 shift
@@ -9,12 +10,15 @@ here=$(dirname "$0")
 
 # Prints "SAMPLES COMPLETE GUESSED IMPOSSIBLE": a count, two percentages and a count.
 score() {
-	local base=$out/$1/$2 symfs=$out/$1/symfs files
-	local script=(perfrig script -i "$base.data" --symfs "$symfs" --comms "$2" --no-inline -F 'tid,ip,dso')
+	local base=$out/$1/$2 symfs=$out/$1/symfs files file
+	local script=(perfrig script -i "$base.data" --symfs "$symfs" --comms "$2" --no-inline -F 'tid,ip,sym,dso')
 	"${script[@]}" 2>"$base.summary" >/dev/null
 	"${script[@]}" --no-guess 2>/dev/null | awk -f "$here/links.awk" >"$base.stacks"
-	mapfile -t files < <(cd "$symfs" && find . -path './.*' -prune -o -xtype f -printf '/%P\n' |
-		grep -Fx -f <(awk '{ print $2; print $4 }' "$base.stacks" | sort -u))
+	mapfile -t files < <(awk '{ print $2; print $4 }' "$base.stacks" | grep ^/ | sort -u)
+	# Without its file, every link of a program would pass.
+	for file in "${files[@]}"; do
+		[[ -f $symfs$file ]] || { echo "$symfs lacks $file" >&2 && return 1; }
+	done
 	awk 'NF > 1 { print $2, $3, $4, $5 }' "$base.stacks" | sort -u |
 		check_links "$symfs" "${files[@]}" >"$base.links"
 	awk '
@@ -33,7 +37,7 @@ awk -F '|' -v wanted=" $* " '!/^#/ && (wanted == "  " || index(wanted, " " $1 " 
 	"$here/programs.txt" | while read -r name language; do
 	row="$name $language"
 	for arch in arm64 armhf; do
-		if [[ -f $out/$arch/$name.data ]]; then row+=" $(score $arch "$name")"; else row+=" 0 0 0 0"; fi
+		row+=" $(score $arch "$name")"
 	done
 	echo "$row"
 done | awk '

@@ -1,4 +1,5 @@
 # Samples in which a table, a register or the kernel's chain offers a caller that the code rules out.
+# shellcheck disable=SC2086 # the numbers of samples.bash are single words
 load ../../support/common
 load samples
 

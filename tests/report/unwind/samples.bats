@@ -1,4 +1,5 @@
 # Single samples of small programs, each with the one stack that is right.
+# shellcheck disable=SC2086 # the numbers of samples.bash are single words
 load ../../support/common
 load samples
 
