@@ -46,12 +46,15 @@ static enum link judge_stub(const struct inquiry *inquiry, const struct symbol *
 		return LINK_POSSIBLE;
 	bool is_defined = judge_export(inquiry, own, name, stubs_left, &link);
 
-	for (size_t i = 0; link == LINK_IMPOSSIBLE && i < count; i++)
-		if (mappings[i].is_executable && image_kind(mappings[i].image) == IMAGE_FILE &&
-		    mappings[i].image != own->image)
-			is_defined |= judge_export(inquiry,
-						   sites_binary(inquiry->sites, mappings[i].image),
-						   name, stubs_left, &link);
+	for (size_t i = 0; link == LINK_IMPOSSIBLE && i < count; i++) {
+		if (!mappings[i].is_executable || mappings[i].image == own->image)
+			continue;
+		struct code_image *other = sites_binary(inquiry->sites, mappings[i].image);
+
+		/* One that cannot be read counts only if no other has the function. */
+		if (other->has_exports)
+			is_defined |= judge_export(inquiry, other, name, stubs_left, &link);
+	}
 	return is_defined ? link : LINK_POSSIBLE;
 }
 

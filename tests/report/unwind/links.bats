@@ -8,6 +8,7 @@ setup_file() {
 	build arm-linux-gnueabihf interpreter
 	build aarch64-linux-gnu no_records
 	build x86_64-linux-gnu x86_64
+	build x86_64-linux-gnu x86_64 shared
 }
 
 # label PROGRAM NAME: its address, as an unnamed frame is printed.
@@ -46,6 +47,13 @@ x86_copy() {
 	x86_copy "complete: _start main idle" at_idle in_main_forward in_start
 	x86_copy "complete: _start main idle" at_idle in_main_pointer in_start
 	x86_copy "complete: _start main idle" at_idle in_main_retpoline in_start
+}
+
+@test "a call is followed through the PLT, also beside a library that the host lacks" {
+	unwinds "complete: _start main finished idle" x86_64 x86_64-shared ip at_idle r7 $STACK r8 at_idle \
+		stack in_finished in_main_finished in_start
+	unwinds "complete: _start main probe" x86_64 x86_64-shared ip at_probe r7 $STACK r8 at_probe \
+		stack in_main_finished 0 in_main_probe in_start
 }
 
 @test "a link that no method can better is marked, or else cut for its table" {

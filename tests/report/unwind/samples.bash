@@ -5,10 +5,10 @@ STACK=0x7000
 USER_CONTEXT=0xfffffffffffffe00
 KERNEL_CONTEXT=0xffffffffffffff80
 
-# build TRIPLET NAME: the labels move to a list, so that only functions have symbols.
+# build TRIPLET NAME [shared]: the labels move to a list, so that only functions have symbols.
 build() {
-	local program=$BATS_FILE_TMPDIR/$2
-	"$1-gcc" -nostdlib -static -Wl,-Ttext-segment=0x100000 "$BATS_TEST_DIRNAME/fixtures/$2.s" -o "$program"
+	local program=$BATS_FILE_TMPDIR/$2${3:+-$3}
+	"$1-gcc" -nostdlib "-${3:-static}" -Wl,-Ttext-segment=0x100000 "$BATS_TEST_DIRNAME/fixtures/$2.s" -o "$program"
 	nm "$program" | sed -nE 's/^0*(.*) t ((at|in)_.*)/\2=0x\1/p' >"$program.labels"
 	"$1-strip" --wildcard -N 'at_*' -N 'in_*' -N '__aeabi_*' "$program"
 }
