@@ -12,6 +12,8 @@ enum {
 	/* A ring must hold this part of a second. A copy takes its whole size there, used or not.
 	 */
 	RING_TIME_DIVISOR = 16,
+	/* Of the size to begin with it must hold more: the agent is at its busiest then. */
+	OPENING_TIME_DIVISOR = 2,
 	ASSUMED_FREQUENCY = 1000,
 	/* A size is needed once this many samples, and one in so many, would be cut without it. */
 	FEWEST_NEEDING = 3,
@@ -40,6 +42,9 @@ void copy_sizes_plan(struct copy_sizes *sizes, const struct attributes *lead, si
 		return;
 	while (sizes->count < MAX_COPY_SIZES && sizes->sizes[sizes->count] * copies <= ring_size)
 		sizes->count++;
+	for (size_t index = 1; index < sizes->count; index++)
+		if (sizes->sizes[index] * frequency / OPENING_TIME_DIVISOR <= ring_size)
+			sizes->opening = index;
 }
 
 int copy_sizes_open_twin(struct copy_sizes *sizes, struct copiers *copiers, size_t index,
@@ -117,8 +122,10 @@ bool copy_sizes_choose(struct copy_sizes *sizes, uint64_t lost_samples)
 			  sizes->sizes[sizes->current]);
 		sizes->count = MIN(sizes->count, sizes->current);
 	}
-	size_t needed = needed_index(sizes);
+	size_t needed =
+		MAX(needed_index(sizes), sizes->opening < sizes->count ? sizes->opening : 0);
 
+	sizes->opening = 0;
 	if (needed <= sizes->current && sizes->current < MAX(sizes->count, 1) &&
 	    sizes->samples < SAMPLES_TO_SHRINK)
 		return false;

@@ -19,6 +19,7 @@ struct copy_sizes {
 	uint32_t sizes[MAX_COPY_SIZES];
 	size_t count; /* of those that may be used; with one, nothing is looked at */
 	size_t current, previous;
+	size_t opening; /* is taken at once, before any sample asks for it */
 	/* While one size gives way to the next, both sample. The middle divides their samples. */
 	uint64_t change_start_ns, change_middle_ns, change_end_ns;
 

@@ -16,6 +16,9 @@ enum {
 	STAT_FIELDS_BEFORE_STACK = 25, /* after the name */
 };
 
+/* A program's first looks come together, as it starts its threads. */
+#define CREDIT_NS (5 * NS_PER_SECOND)
+
 struct region {
 	uint64_t start, top;
 	bool has_guard;
@@ -78,7 +81,7 @@ uint64_t stack_tops_find_depth(struct stack_tops *tops, uint32_t pid, uint64_t s
 	struct hash_entry *entry = hash_map_find(&tops->processes, pid, 0);
 	uint64_t depth = entry ? depth_in(entry->pointer, stack_pointer) : STACK_DEPTH_UNKNOWN;
 
-	if (depth != STACK_DEPTH_UNKNOWN || monotonic_ns() < tops->next_look_ns)
+	if (depth != STACK_DEPTH_UNKNOWN || monotonic_ns() + CREDIT_NS < tops->paid_until_ns)
 		return depth;
 	if (!entry) {
 		if (tops->processes.entries.count == MAX_PROCESSES)
@@ -90,8 +93,8 @@ uint64_t stack_tops_find_depth(struct stack_tops *tops, uint32_t pid, uint64_t s
 	uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
 	read_regions(pid, entry->pointer);
-	tops->next_look_ns =
-		monotonic_ns() + TIME_DIVISOR * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
+	tops->paid_until_ns = MAX(tops->paid_until_ns, monotonic_ns()) +
+			      TIME_DIVISOR * (clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
 	return depth_in(entry->pointer, stack_pointer);
 }
 

@@ -8,7 +8,7 @@
 /* All zeros is an empty one. */
 struct stack_tops {
 	struct hash_map processes; /* by pid */
-	uint64_t next_look_ns;
+	uint64_t paid_until_ns;	   /* when the time that looks have taken is earned back */
 };
 
 /*
