@@ -100,7 +100,15 @@ static uint64_t find_prologue_end(const struct go_table *table, const struct cod
 	return 0;
 }
 
-/* The frame pointer is restored just before the instruction that takes the frame away. */
+static bool writes_frame_pointer(const struct code *code, uint64_t image_vaddr)
+{
+	struct instruction instruction;
+
+	instruction_decode(code, image_vaddr, &instruction);
+	return instruction_writes(&instruction, architecture_frame_pointer(code->architecture));
+}
+
+/* An epilogue restores the frame pointer before, with or just after the stack pointer. */
 static bool has_left_record(const struct go_table *table, const struct code *code,
 			    const struct go_function *function, const struct go_run *size,
 			    uint64_t image_vaddr)
@@ -108,25 +116,29 @@ static bool has_left_record(const struct go_table *table, const struct code *cod
 	struct instruction instruction;
 	struct go_run next;
 
+	if (writes_frame_pointer(code, image_vaddr))
+		return false;
+	if (!size->value)
+		return true;
 	instruction_decode(code, image_vaddr, &instruction);
-	bool pops_it =
-		instruction_writes(&instruction, architecture_frame_pointer(code->architecture));
-
-	return image_vaddr + instruction.size == size->end_vaddr && !pops_it &&
+	return image_vaddr + instruction.size == size->end_vaddr &&
 	       instruction_writes(&instruction, code->architecture->stack_pointer) &&
-	       go_table_find_frame_size(table, function, size->end_vaddr, &next) && !next.value;
+	       go_table_find_frame_size(table, function, size->end_vaddr, &next) && !next.value &&
+	       !writes_frame_pointer(code, size->end_vaddr);
 }
 
 static bool has_record(const struct go_table *table, const struct code *code,
 		       const struct go_function *function, const struct go_run *size,
 		       struct frame_addr vaddr)
 {
-	if (!keeps_frame_pointers(code->architecture) || !size->value)
-		return false;
-	uint64_t prologue_end = find_prologue_end(table, code, function);
+	uint64_t prologue_end = keeps_frame_pointers(code->architecture)
+					? find_prologue_end(table, code, function)
+					: 0;
 
-	return prologue_end && vaddr.value >= prologue_end &&
-	       (vaddr.is_return || !has_left_record(table, code, function, size, vaddr.value));
+	if (!prologue_end || vaddr.value < prologue_end)
+		return false;
+	return vaddr.is_return ? size->value != 0
+			       : !has_left_record(table, code, function, size, vaddr.value);
 }
 
 /* Go's assembler for ARM32 leaves these out of the frame's size. */

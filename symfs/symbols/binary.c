@@ -4,6 +4,7 @@
 #include "line_index.h"
 #include "private.h"
 #include "symfs/elf/elf_functions.h"
+#include "symfs/symbols/image_go.h"
 
 struct binary *image_binary(struct image *image)
 {
@@ -129,7 +130,9 @@ size_t image_find_source(struct image *image, uint64_t image_vaddr,
 
 	*frames = NULL;
 	if (!binary->debug || !binary->debug->has_lines || !image_dwarf(image))
-		return 0;
+		return image_go_table(image)
+			       ? go_table_find_source(image_go_table(image), image_vaddr, frames)
+			       : 0;
 	if (image->kind == IMAGE_KERNEL && !kernel_find_slide(image->set))
 		return 0;
 	if (!binary->lines)

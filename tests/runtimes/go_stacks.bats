@@ -19,11 +19,12 @@ record() {
 	go_fold
 }
 
-@test "every stack of a goroutine is exact" {
+@test "every stack of a goroutine is exact, with its inlined calls and lines" {
 	record auto calls
-	assert_go_callers main.leaf main.middle
+	assert_go_callers main.mix 'main.middle;main.leaf;main.inlined'
 	assert_go_callers main.framed main.middle
 	assert_between "$(complete_share)" 97 100
+	assert_contains "$(perfrig report --sort srcline 2>&1)" workload.go:
 }
 
 @test "the system stack leads back to its goroutine, from the clock and from C" {
