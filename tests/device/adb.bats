@@ -143,7 +143,7 @@ force_adb_pty() {
 	use_adb_as user
 	force_adb_pty
 	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
-		setsid su u10_app -c "exec com.example.app" </dev/null >/dev/null 2>&1 &
+		sudo -u u10_app sh -c "setsid com.example.app &" </dev/null >/dev/null 2>&1
 		until killall -q -STOP com.example.app; do sleep 0.1; done'
 	# This one sends the agent, which may take long on a busy host.
 	perfrig record --device "$DEVICE" --duration 0.1 --process com.example.app -o first.data

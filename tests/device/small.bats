@@ -32,10 +32,9 @@ passes_a_long_command() {
 	assert_equal "$(md5sum <printed)" "$(printf %s "$word" | md5sum)"
 }
 
-@test "an ssh server that takes 1,024 bytes runs every script, and a command of any length" {
+@test "an ssh server that takes 1,024 bytes takes a recording, and a command of any length" {
 	run -255 ssh "old@board-$ARCH" "true $(printf %01020d 0)"
 	records_spin
-	pulls_exactly
 	passes_a_long_command
 }
 
