@@ -47,6 +47,14 @@ static size_t clutter_length(const char *kept, const char *at)
 	return text_ends_with(kept, "::") ? abi_namespace_length(at) : 0;
 }
 
+/* Go's "example.org/app/store.(*DB).Get" is "store.(*DB).Get" in its source. */
+static const char *without_import_path(const char *name)
+{
+	const char *slash = memrchr(name, '/', strcspn(name, "([ "));
+
+	return slash && strchr(slash, '.') && !strchr(name, ' ') ? slash + 1 : name;
+}
+
 char *short_function_name(const char *linked_name)
 {
 	AUTO_FREE char *stable = stable_symbol_name(linked_name);
@@ -56,7 +64,7 @@ char *short_function_name(const char *linked_name)
 	/* In Go's, Java's and JavaScript's names, brackets mean other things. */
 	if (!strstr(demangled, "::") && !text_starts_with(stable, "_Z") &&
 	    (strpbrk(demangled, "./:") || !strchr(demangled, '<')))
-		return TAKE(demangled);
+		return xstrdup(without_import_path(demangled));
 	AUTO_FREE char *bare = symbol_without_template_arguments(demangled, "");
 
 	for (const char *at = bare; *at;) {

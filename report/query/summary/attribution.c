@@ -68,6 +68,7 @@ static uint32_t add_function(struct attributor *attributor, uint32_t node,
 			     const struct located_code *code)
 {
 	const struct call_node *nodes = attributor->paths.tree.nodes.items;
+	const struct step *steps = attributor->result.paths.steps.items;
 	uint32_t earlier = node;
 
 	for (size_t length = 1; length <= MAX_CYCLE_LENGTH && earlier != NO_NODE; length++) {
@@ -75,6 +76,9 @@ static uint32_t add_function(struct attributor *attributor, uint32_t node,
 			marks_of(attributor, earlier)->is_recursive |= length > 1 && code->is_named;
 			return earlier;
 		}
+		/* Unnamed code on both sides of a function is no sign of recursion. */
+		if (!code->is_named && steps[nodes[earlier].label].kind != STEP_CALL)
+			break;
 		earlier = nodes[earlier].parent;
 	}
 	return call_tree_child(&attributor->paths, node, code->step);
@@ -96,6 +100,15 @@ static uint32_t call_of(struct attributor *attributor, const struct descent *des
 	return step_table_intern(&attributor->steps, (struct step){ STEP_CALL, code.name, NULL });
 }
 
+static struct descent start_descent(uint32_t process)
+{
+	return (struct descent){ .node = process,
+				 .charged = NO_LOCATION,
+				 .entered = NO_LOCATION,
+				 .sleeper = NO_LOCATION,
+				 .cause = NO_STEP };
+}
+
 static bool is_shown(const struct descent *descent, const struct located_code *code)
 {
 	return code->owner == OWNED_BY_USER ||
@@ -108,6 +121,9 @@ static void descend(struct attributor *attributor, struct descent *descent,
 	uint32_t location = node->label >> 1;
 	struct located_code code = step_table_code(&attributor->steps, location);
 
+	/* The function that an interrupt struck did not ask for it. */
+	if (code.entry == ENTRY_INTERRUPT && !attributor->is_waiting)
+		*descent = start_descent(attributor->descents.items[0].node);
 	if (!code.is_inlined)
 		descent->holder = location;
 	descent->has_user_space |= !code.is_kernel;
@@ -119,7 +135,7 @@ static void descend(struct attributor *attributor, struct descent *descent,
 			descent->entered = location;
 			descent->is_in_glue = code.is_glue;
 		}
-		if (descent->cause == NO_STEP || code.entry == ENTRY_INTERRUPT)
+		if (descent->cause == NO_STEP)
 			descent->cause = code.cause;
 		return;
 	}
@@ -248,14 +264,9 @@ static void walk_group(struct attributor *attributor, const struct call_tree *tr
 			attributor->descents.count--;
 			continue;
 		}
-		struct descent descent =
-			walk.node != root
-				? *vector_last(&attributor->descents)
-				: (struct descent){ .node = process_node(attributor, group),
-						    .charged = NO_LOCATION,
-						    .entered = NO_LOCATION,
-						    .sleeper = NO_LOCATION,
-						    .cause = NO_STEP };
+		struct descent descent = walk.node == root
+						 ? start_descent(process_node(attributor, group))
+						 : *vector_last(&attributor->descents);
 
 		if (walk.node != root && node->label == CUT_LABEL)
 			descent.node = add_step(attributor, descent.node,

@@ -24,6 +24,7 @@ TEST(a_function_keeps_its_own_name_and_its_scopes)
 		{ "_ZN3lib16json_abi_v3_11_25parseEv", "lib::parse" },
 		{ "sort<int*, (anonymous namespace)::Less>", "sort" },
 		{ "art::Heap::Grow(unsigned long, bool) const", "art::Heap::Grow" },
+		{ "example.org/app/store.(*DB).Get", "store.(*DB).Get" },
 		{ "walk.part.0", "walk" },
 	};
 

@@ -57,6 +57,13 @@ assert_one_screen() {
 	)"
 }
 
+@test "a function between two stretches of unnamed code keeps its time" {
+	synthesize <<<'app 10 10 0 1 50 main;outer;eval;inner'
+	sed -i '/ outer$/d; / inner$/d' symfs/tmp/perf-10.map
+	sed -i 's/ main$/ _start/' symfs/tmp/perf-10.map
+	assert_equal "$(section 'Hot paths' "$(summary)")" ' 100.0%  [JIT] > eval > [JIT]'
+}
+
 @test "a whole system is shown by process, without the idle task" {
 	synthesize <<-'EOF'
 		swapper 0 0 0 1 900 idle
