@@ -169,8 +169,8 @@ PERF_.record_then = $(PERF_.take_turn) || exit; trap : INT; status=0; before=$(P
 	test $$status != 3 || exit 0; test "$(PERF_.which_recording)" != "$$before" || exit $$status; }; } && \
 	$(call PERF_.create_symfs, -i $(PERF_.recording))$4; } 9<&- && exit $$status
 PERF_.record = $(call PERF_.record_then,$1,$2,,)
-PERF_.read = $(call PERF_.run,$1 -i $(PERF_.recording) $(PERF_.symfs)$(if $2, $2))
-PERF_.table = $(call PERF_.read,report,$(PERF_REPORT_FLAGS))
+PERF_.read = $(call PERF_.run,$1 -i $(PERF_.recording) $(PERF_.symfs) $2)
+PERF_.table = $(call PERF_.read,report,$(or $(PERF_REPORT_FLAGS),--max-lines 300))
 PERF_.summary_flags = --for-make$(if $(PERF_SUMMARY_FLAGS), $(PERF_SUMMARY_FLAGS))
 PERF_.summary = $(call PERF_.read,summary,$(PERF_.summary_flags))
 PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(PERF_.table))

@@ -15,8 +15,9 @@ static void warn_if_empty(const struct analysis *analysis)
 
 	/* The whole is then what passes. */
 	relative.is_relative = true;
-	AUTO_SELECTION selection = filter_select(&relative, analysis->profile, analysis->names,
-						 ALL_SOURCES, SELECT_ALL_CODE);
+	AUTO_SELECTION selection =
+		filter_select(&relative, analysis->profile, analysis->names, ALL_SOURCES,
+			      analysis->counts_callers ? SELECT_ALL_CODE : SELECT_BY_LEAF);
 
 	if (!analysis->profile->samples.count)
 		log_warning("%s has no samples", analysis->input);

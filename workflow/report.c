@@ -50,6 +50,7 @@ struct error *report_run(struct report *report)
 	AUTO(source_files) *files = NULL;
 
 	TRY(source_files_create(&report->source_maps, &files));
+	report->analysis.counts_callers = report->query.children || report->is_tui;
 	TRY(analysis_load(&report->analysis));
 	TRY(adapt_to_recording(report));
 	if (!report->is_tui)

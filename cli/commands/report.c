@@ -37,6 +37,8 @@ static struct error *parse_options(const struct command *command, int argc, char
 		OPTION(FLAG, 'G', "inverted", &options->is_inverted, NULL, "the same as -g caller"),
 		OPTION(NUMBER, 0, "percent-limit", &report->query.percent_limit, "PERCENT",
 		       "leave out rows and branches below this"),
+		OPTION(COUNT, 0, "max-lines", &report->style.max_lines, "N",
+		       "leave out the smallest rows and branches, to fit N lines"),
 		CHOICE_OPTION(0, "percentage", &options->percentage, percentages,
 			      "shares of all samples, or of those that pass the filters"),
 		OPTION(FLAG, 'n', "show-nr-samples", &report->style.show_samples, NULL,
@@ -85,6 +87,9 @@ static struct error *plan(struct report_options *options)
 	struct graph_options *graph = &report->style.graph;
 	bool is_text = report->format == TABLE_TEXT;
 
+	if (report->style.max_lines && (!is_text || report->is_tui))
+		return error_advise(error_usage("--max-lines is for printed text"),
+				    "Use --percent-limit.");
 	TRY(sort_option_parse(&options->sort_words, &report->query.order, &report->style));
 	*graph = GRAPH_DEFAULTS;
 	if (report->query.percent_limit > 0)

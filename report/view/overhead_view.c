@@ -1,7 +1,9 @@
+/* Prints an overhead table as perf does, or as rows for programs. */
 #include "report/view/overhead_view.h"
 
 #include "base/text.h"
 #include "graph_view.h"
+#include "overhead_excerpt.h"
 
 /* perf's thresholds for red and green. */
 #define HOT_PERCENT 5.0
@@ -22,6 +24,7 @@ static const struct function *function_of(const struct overhead *overhead,
 struct text_layout {
 	const struct overhead *overhead;
 	const struct overhead_style *style;
+	struct overhead_excerpt excerpt;
 	size_t widths[SORT_KEY_COUNT]; /* in the order of the columns */
 	struct buffer line;
 	/* The long tail of a table repeats its figures row after row. */
@@ -45,6 +48,12 @@ size_t overhead_view_cell(struct buffer *line, const struct overhead *overhead,
 	return width;
 }
 
+static bool shows_row(const struct text_layout *layout, size_t row)
+{
+	return overhead_excerpt_has_row(&layout->excerpt, layout->overhead,
+					&layout->overhead->rows.items[row]);
+}
+
 static void measure_columns(struct text_layout *layout, size_t row_count)
 {
 	const struct sort_order *order = &layout->overhead->query->order;
@@ -52,6 +61,8 @@ static void measure_columns(struct text_layout *layout, size_t row_count)
 	for (size_t column = 0; column < order->count; column++)
 		layout->widths[column] = strlen(overhead_view_titles[order->keys[column]]);
 	for (size_t i = 0; i < row_count; i++) {
+		if (!shows_row(layout, i))
+			continue;
 		overhead_prefetch_after(layout->overhead, i);
 		for (size_t column = 0; column < order->count; column++) {
 			if (layout->widths[column] == MAX_PADDED_WIDTH)
@@ -170,14 +181,16 @@ static void print_row(FILE *stream, struct text_layout *layout, const struct ove
 	}
 	buffer_append_string(&layout->line, "\n");
 	fputs(buffer_string(&layout->line), stream);
-	if (query->keep_tree)
-		graph_view_print(stream, layout->overhead, row, &layout->style->graph);
+	if (overhead_excerpt_has_graph(&layout->excerpt, layout->overhead, row))
+		graph_view_print(stream, layout->overhead, row, &layout->excerpt.graph);
 }
 
 void overhead_view_text(FILE *stream, const struct overhead *overhead,
 			const struct overhead_style *style)
 {
-	struct text_layout layout = { .overhead = overhead, .style = style };
+	struct text_layout layout = { .overhead = overhead,
+				      .style = style,
+				      .excerpt = overhead_excerpt_choose(overhead, style) };
 	size_t count = MIN(overhead->rows.count, style->max_rows ? style->max_rows : SIZE_MAX);
 
 	measure_columns(&layout, count);
@@ -185,8 +198,11 @@ void overhead_view_text(FILE *stream, const struct overhead *overhead,
 		print_heading(stream, &layout);
 	for (size_t i = 0; i < count && !ferror(stream); i++) {
 		overhead_prefetch_after(overhead, i);
-		print_row(stream, &layout, &overhead->rows.items[i]);
+		if (shows_row(&layout, i))
+			print_row(stream, &layout, &overhead->rows.items[i]);
 	}
+	overhead_excerpt_explain(style->is_bare ? stderr : stream, &layout.excerpt, overhead,
+				 style);
 	buffer_release(&layout.line);
 	buffer_release(&layout.figures);
 }

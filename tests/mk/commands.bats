@@ -13,8 +13,8 @@ setup() {
 	assert_equal "$(<"$CALLS")" "\
 <record><--or-cpu><--device><local><--duration><10><-o><perf-out/perf.data><-a>
 <symfs><create><--symfs><perf-out/symfs><--device><local><-i><perf-out/perf.data>
-<report><-i><perf-out/perf.data><--symfs><perf-out/symfs>"
-	assert_equal "${lines[2]}" "$PERF_PERFRIG report -i perf-out/perf.data --symfs perf-out/symfs"
+<report><-i><perf-out/perf.data><--symfs><perf-out/symfs><--max-lines><300>"
+	assert_equal "${lines[2]}" "$PERF_PERFRIG report -i perf-out/perf.data --symfs perf-out/symfs --max-lines 300"
 	[[ ! -e app ]]
 	assert_empty "$(make -s perf-report)"
 }

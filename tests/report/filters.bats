@@ -44,6 +44,13 @@ rows() {
 	assert_contains "$stderr" 'no sample passes the filters'
 }
 
+@test "a function that is only a caller passes with children, and is missed aloud without" {
+	run -0 --separate-stderr perfrig report --symfs symfs --symbols main
+	assert_empty "$stderr"
+	run -0 --separate-stderr perfrig report --symfs symfs --symbols main --no-children
+	assert_contains "$stderr" 'no sample passes the filters'
+}
+
 @test "with no -i and no perf.data, commands read what make recorded, with its symfs" {
 	mkdir perf-out
 	mv perf.data symfs perf-out
@@ -60,4 +67,19 @@ rows() {
 	echo 'not a recording' >perf.data
 	run -1 perfrig report
 	refute_contains "$output" perf-out
+}
+
+@test "--max-lines leaves out the smallest rows and branches, and says how to see them" {
+	for i in {1..400}; do
+		echo "app 10 10 0 $i 1 start;main;part$((i % 20));small$i"
+	done | cat - <(echo "app 10 10 0 500 100 start;main;$(printf 'deep%s;' {1..12})hot") |
+		"$PERFRIG_BUILD/tests/report/synthesize" symfs/tmp >perf.data
+	assert_between "$(perfrig report --symfs symfs | wc -l)" 500 10000
+	text=$(perfrig report --symfs symfs --max-lines 100)
+	assert_between "$(grep -vc '^#' <<<"$text")" 40 101
+	assert_contains "$text" '20.00%    20.00%  app      [JIT] tid 10   [.] hot'
+	assert_contains "$text" '|--20.00%--deep1'
+	assert_contains "$text" '# Left out: 4'
+	assert_contains "$text" 'without --max-lines'
+	refute_contains "$(perfrig report --symfs symfs --max-lines 100000)" 'Left out'
 }

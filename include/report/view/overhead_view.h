@@ -8,9 +8,10 @@ struct overhead_style {
 	struct graph_options graph;
 	bool show_samples, show_period;
 	bool colour;
-	bool is_bare;	   /* no comment lines */
-	bool omits_totals; /* They mean nothing once weights fade. */
-	uint64_t max_rows; /* 0 for all */
+	bool is_bare;	    /* no comment lines */
+	bool omits_totals;  /* They mean nothing once weights fade. */
+	uint64_t max_rows;  /* 0 for all */
+	uint64_t max_lines; /* of rows and graphs; the smallest are left out. 0 for all */
 };
 
 void overhead_view_text(FILE *stream, const struct overhead *overhead,
