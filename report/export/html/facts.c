@@ -1,6 +1,7 @@
 #include "facts.h"
 
 #include "packing.h"
+#include "report/query/programs.h"
 #include "report/query/trust.h"
 
 /* What a period counts. page/profile.js has the same list. */
@@ -88,11 +89,24 @@ static void pack_stack_trust(const struct profile *profile, struct buffer *data)
 	}
 }
 
+static void pack_program_faults(const struct profile *profile, struct buffer *data)
+{
+	AUTO_PROGRAM_FAULTS faults = program_faults_find(profile);
+
+	pack_number(data, faults.count);
+	vector_for_each (fault, &faults) {
+		AUTO_FREE char *text = xasprintf("%s %s", fault->text, fault->remedy);
+
+		pack_text(data, text);
+	}
+}
+
 void facts_pack(const struct profile *profile, const struct selection *selection,
 		struct buffer *data)
 {
 	pack_device(profile->info, data);
 	pack_event(profile, selection, data);
+	pack_program_faults(profile, data);
 	pack_health(recording_health(profile->recording), data);
 	pack_stack_trust(profile, data);
 }

@@ -24,9 +24,10 @@ drive() {
 	mkdir "old dir"
 	cp "$BATS_TEST_DIRNAME/browser/secret.c" "old dir"
 	cc -O1 -g "$PWD/old dir/secret.c" -o secret
+	cc -O0 "old dir/secret.c" -o unused
 	mv "old dir" "new dir"
 	export SECRET=swordfish-on-the-stack
-	perfrig record --call-graph dwarf -- ./secret
+	perfrig record --call-graph dwarf --program unused -- ./secret
 	drive source
 }
 

@@ -49,6 +49,7 @@ synthesize() {
 	fields() {
 		sed 's,//.*,,' "$1" | awk '/^message/ { message = $2 } /= [0-9]+;/ { $1 = $1; print message, $0 }' | sort
 	}
+	assert_between "$(fields "$theirs" | wc -l)" 20 200
 	assert_equal "$(fields "$ROOT/report/export/pprof.proto" | comm -12 - <(fields "$theirs") | wc -l)" \
 		"$(grep -cE '= [0-9]+;' "$ROOT/report/export/pprof.proto")"
 }
@@ -88,11 +89,13 @@ synthesize() {
 }
 
 @test "ARM recordings agree too, and code with no name keeps its mapping" {
-	need_reference arm
-	local recording=$REFERENCE/arm/recordings/armhf-gcc-thumb-exidx.stack.data
-	assert_same_top -i "$recording" --symfs "$REFERENCE/arm/symfs" --kallsyms "$REFERENCE/arm/kallsyms-armhf"
+	use_recording boards armhf armhf.data
+	assert_same_top -i armhf.data --symfs armhf
+	need arm-linux-gnueabihf-strip
+	arm-linux-gnueabihf-strip armhf/tmp/example/camera
+	perfrig export --format pprof -o profile.pb.gz -i armhf.data --symfs armhf
 	assert_contains "$(pprof -top)" ' 0x0000'
-	perfrig export --format pprof -o profile.pb.gz -i "$recording" --symfs "$REFERENCE/arm/symfs" --unnamed address
+	perfrig export --format pprof -o profile.pb.gz -i armhf.data --symfs armhf --unnamed address
 	assert_contains "$(pprof -top)" '[libc.so.6]'
 }
 

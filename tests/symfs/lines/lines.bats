@@ -156,7 +156,7 @@ both_agree() {
 	cp whole first
 	cp whole second
 	dwz -m "$PWD/shared.debug" first second
-	readelf -S first | grep -q gnu_debugaltlink
+	assert_contains "$(readelf -S first)" gnu_debugaltlink
 	agrees whole first
 }
 
@@ -232,7 +232,7 @@ package_agrees() {
 		$build -O1 -g -ffunction-sections -Wl,--gc-sections "$BATS_TEST_DIRNAME/discarded.c"
 		seq 0 20000 | xargs printf '%x\n' | "$PROBE" lines a.out >found
 		assert_equal "$(grep -v -e ^0x -e : found | sort -u | xargs)" "?? main"
-		assert_between "$(sed -n 's/.*discarded.c://p' found | sort -n | head -n 1)" 17 19
+		assert_between "$(sed -n 's/.*discarded.c://p' found | sort -n | sed -n 1p)" 17 19
 	done
 }
 

@@ -47,6 +47,7 @@ function readFacts(data) {
 			frequency: data.number(),
 			recordedSamples: data.number(),
 		},
+		programFaults: data.list(() => data.text()),
 		health: {
 			isCut: data.flag(),
 			damagedBytes: data.number(),

@@ -147,6 +147,10 @@ export function showTrust(profile) {
 		),
 		drawBinaries(binaries, samples),
 	);
-	for (const text of [...misleading.slice(0, MAX_FINDINGS), ...describeLosses(profile)])
+	for (const text of [
+		...profile.programFaults,
+		...misleading.slice(0, MAX_FINDINGS),
+		...describeLosses(profile),
+	])
 		byId("warnings").append(element("li", "", text));
 }

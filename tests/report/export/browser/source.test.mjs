@@ -28,6 +28,7 @@ function unpackedPage() {
 test("the hottest function shows its source, and no stack bytes are in the file", () =>
 	visit(moved, async (page) => {
 		await assertTableEquals(page, reportRows([]));
+		assert.match(await page.textContent("#warnings"), /^unused never ran in the recorded/);
 		assert.equal(await page.textContent("#detail-name"), "spin");
 		assert.equal(await page.textContent("#callees .is-inlined"), "stir");
 		assert.match(
