@@ -3,6 +3,7 @@
 
 #include "browser.h"
 #include "report/view/pager.h"
+#include "report/view/programs_view.h"
 #include "report/view/trust_view.h"
 
 static struct error *adapt_to_recording(struct report *report)
@@ -26,6 +27,7 @@ static struct error *print_report(const struct report *report)
 	AUTO(table) *table = table_create(pager.stream, report->format);
 	AUTO_FREE source_list sources = analysis_sources(analysis);
 
+	programs_view(summaries, analysis->profile);
 	trust_view_stacks(summaries, analysis->profile);
 	overhead_view_columns(table, &report->query);
 	vector_for_each (source, &sources) {
@@ -51,6 +53,7 @@ struct error *report_run(struct report *report)
 
 	TRY(source_files_create(&report->source_maps, &files));
 	report->analysis.counts_callers = report->query.children || report->is_tui;
+	report->analysis.shows_programs = !report->is_tui;
 	TRY(analysis_load(&report->analysis));
 	TRY(adapt_to_recording(report));
 	if (!report->is_tui)

@@ -49,6 +49,7 @@ enter_library_project() {
 # assert_opens_with TEXT [MAKE_ARGUMENT...]: records, and looks at the top of the report and the summary.
 assert_opens_with() {
 	run -0 --separate-stderr make -s perf-report "${@:2}"
+	assert_equal "${lines[0]}" "# Warning: $1"
 	assert_contains "${stderr:?}" "warning: $1"
 	run -0 --separate-stderr perfrig summary -i perf-out/perf.data --symfs perf-out/symfs
 	assert_contains "<$(tr -s ' \n' ' ' <<<"$output")" "<Warning: $1"
