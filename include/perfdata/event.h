@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/cursor.h"
 #include "perfdata/wire/elf_identity.h"
 
 #define EVENT_NO_ID UINT32_MAX /* for a pid, tid or cpu that was not recorded */
@@ -57,7 +58,17 @@ struct mmap_event {
 	bool is_executable;
 	struct build_id build_id;
 	struct file_key file;
+	uint64_t inode_generation; /* differs where a new file was given an old one's inode; or 0 */
 };
+
+/*
+ * Kernels between 3.12 and 3.15, and vendors' 3.10 kernels, write MMAP2 without the protection and
+ * the flags. `rest` follows the inode: no protection starts with a character, as a path does.
+ */
+static inline bool mmap2_is_short(struct cursor rest)
+{
+	return cursor_u8(&rest) >= ' ';
+}
 
 struct comm_event {
 	const char *name;
@@ -79,6 +90,8 @@ struct identity_event {
 	const char *path;
 	struct file_key file;
 	struct elf_identity identity; /* Members that were not recorded are zero. */
+	/* For a file in a container or chroot, its path as the agent sees it; else "" or NULL. */
+	const char *outer_path;
 };
 
 struct recorded_symbol {
@@ -100,11 +113,22 @@ struct symbols_event {
 	uint64_t min_vaddr, min_vaddr_offset;
 };
 
-/* A whole file that the recording carries: "[vdso]", or the text of "/proc/kallsyms". */
+/* When a part of a JIT's map was written, on the samples' clock. All zeros where it is unknown. */
+struct writing_times {
+	uint64_t after_ns, by_ns;
+};
+
+/* Where a recording keeps the kallsyms of a module that loaded: by name, address and build-id. */
+#define MODULE_SYMBOLS_PATH_FORMAT "%s/%" PRIx64 "/%s"
+/* Mapped while it is unknown which of two modules had the addresses. */
+#define REPLACED_MODULE_NAME "[replaced module]"
+
+/* A file that the recording carries, or its next part: "[vdso]", "/proc/kallsyms", a JIT's map. */
 struct contents_event {
 	const char *path;
 	struct build_id build_id;
 	struct bytes contents;
+	struct writing_times written;
 };
 
 /* Code that the kernel made or dropped while it ran, such as a BPF program. */

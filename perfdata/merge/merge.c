@@ -169,6 +169,10 @@ static bool convert_contents(struct merger *merger, const struct feed *feed,
 	buffer_printf(&merger->path, "/tmp/perf-%" PRIu32 ".map",
 		      new_id(feed, strtoul(pid, NULL, 10)));
 	contents->path = buffer_string(&merger->path);
+	if (contents->written.by_ns) {
+		contents->written.after_ns += feed->input->shift_ns;
+		contents->written.by_ns += feed->input->shift_ns;
+	}
 	return true;
 }
 

@@ -247,8 +247,10 @@ static void read_mapped_file(struct cursor *body, uint16_t misc, struct mmap_eve
 		mmap->file.major = cursor_u32(body);
 		mmap->file.minor = cursor_u32(body);
 		mmap->file.inode = cursor_u64(body);
-		cursor_skip(body, 8);
+		mmap->inode_generation = cursor_u64(body);
 	}
+	if (mmap2_is_short(*body))
+		return;
 
 	uint32_t protection = cursor_u32(body);
 

@@ -34,6 +34,10 @@ static void read_identity(struct note_input *note, struct event *event)
 		elf->segments[i].memory_size = cursor_u64(body);
 		elf->segments[i].flags = cursor_u32(body);
 	}
+	if (body->left) {
+		elf->code_fingerprint = read_id(body);
+		identity->outer_path = cursor_string(body);
+	}
 }
 
 static void read_kernel_symbols(struct note_input *note, struct event *event)
@@ -61,6 +65,11 @@ static void read_contents(struct note_input *note, struct event *event)
 	event->contents.path = cursor_string(body);
 	event->contents.build_id = read_id(body);
 	event->contents.contents = cursor_bytes(body, cursor_u32(body));
+	event->contents.written = (struct writing_times){ 0 };
+	if (body->left) {
+		event->contents.written.after_ns = cursor_u64(body);
+		event->contents.written.by_ns = cursor_u64(body);
+	}
 }
 
 static void read_marker(struct note_input *note, struct event *event)

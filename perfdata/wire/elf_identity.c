@@ -16,6 +16,7 @@ struct elf_header {
 	struct bytes file;
 	bool big_endian;
 	size_t word_size, size;
+	uint64_t entry_vaddr;
 	struct header_table programs, sections;
 };
 
@@ -49,7 +50,8 @@ static bool read_header(struct bytes file, struct elf_header *header)
 				       .word_size = class == ELFCLASS64 ? 8 : 4 };
 	struct cursor cursor = cursor_over(file, header->big_endian);
 
-	cursor_skip(&cursor, offsetof(Elf32_Ehdr, e_entry) + header->word_size);
+	cursor_skip(&cursor, offsetof(Elf32_Ehdr, e_entry));
+	header->entry_vaddr = cursor_word(&cursor, header->word_size);
 	header->programs.file_offset = cursor_word(&cursor, header->word_size);
 	header->sections.file_offset = cursor_word(&cursor, header->word_size);
 	cursor_skip(&cursor, 4 + 2); /* e_flags, e_ehsize */
@@ -181,6 +183,16 @@ static void hash_code(uint64_t hash[2], struct bytes code)
 		hash_word(hash, without_padding(cursor_u8(&cursor)));
 }
 
+static struct build_id finish_hash(uint64_t hash[2])
+{
+	struct build_id fingerprint = { .size = FINGERPRINT_SIZE };
+
+	hash_word(hash, hash[1]);
+	for (size_t i = 0; i < fingerprint.size; i++)
+		fingerprint.bytes[i] = (uint8_t)(hash[i / 8] >> (8 * (i % 8)));
+	return fingerprint;
+}
+
 /*
  * The ELF header and the program headers may lie in an executable segment, and strip rewrites
  * them, so they are left out. A debug file has no code, and so no fingerprint.
@@ -207,18 +219,76 @@ static struct build_id fingerprint_of(const struct elf_header *header,
 		hash_code(hash, code);
 		has_code |= code.size > 0;
 	}
-	struct build_id fingerprint = { .size = has_code ? FINGERPRINT_SIZE : 0 };
+	return has_code ? finish_hash(hash) : (struct build_id){ 0 };
+}
 
-	hash_word(hash, hash[1]);
-	for (size_t i = 0; i < fingerprint.size; i++)
-		fingerprint.bytes[i] = (uint8_t)(hash[i / 8] >> (8 * (i % 8)));
-	return fingerprint;
+/*
+ * Where the code starts in a segment that begins with the dynamic linker's tables, or 0. Linkers
+ * put the strings and the relocations last among those. Section headers would tell, but sstrip
+ * removes them.
+ */
+static uint64_t end_of_tables(const struct elf_header *header, struct bytes dynamic,
+			      const struct elf_segment *segment)
+{
+	static const uint8_t tables[][2] = { { DT_STRTAB, DT_STRSZ },
+					     { DT_REL, DT_RELSZ },
+					     { DT_RELA, DT_RELASZ },
+					     { DT_JMPREL, DT_PLTRELSZ } };
+	struct cursor cursor = cursor_over(dynamic, header->big_endian);
+	uint64_t values[DT_JMPREL + 1] = { 0 }, end = 0;
+	uint64_t limit = segment->image_vaddr + segment->file_size - 1;
+
+	for (uint64_t tag; (tag = cursor_word(&cursor, header->word_size));) {
+		uint64_t value = cursor_word(&cursor, header->word_size);
+
+		if (tag < ARRAY_SIZE(values))
+			values[tag] = value;
+	}
+	/* A table that a linker script has put after code must not hide that code. */
+	if (values[DT_INIT] > segment->image_vaddr)
+		limit = MIN(limit, values[DT_INIT]);
+	else if (header->entry_vaddr > segment->image_vaddr)
+		limit = MIN(limit, header->entry_vaddr);
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		uint64_t start = values[tables[i][0]], table_end = start + values[tables[i][1]];
+
+		if (start > segment->image_vaddr && table_end >= start && table_end <= limit)
+			end = MAX(end, table_end);
+	}
+	return end;
+}
+
+static struct build_id code_fingerprint_of(const struct elf_header *header, struct bytes dynamic,
+					   const struct elf_identity *identity)
+{
+	uint64_t hash[2] = { 3, 4 };
+	bool has_tables = false;
+
+	for (size_t i = 0; i < identity->segment_count; i++) {
+		const struct elf_segment *segment = &identity->segments[i];
+
+		if (!(segment->flags & PF_X))
+			continue;
+		uint64_t tables_end = end_of_tables(header, dynamic, segment);
+		uint64_t start = tables_end ?: segment->image_vaddr;
+		struct bytes whole =
+			file_part(header->file, segment->file_offset, segment->file_size);
+
+		/* The tables come before all code, so a first segment without them settles it. */
+		has_tables |= tables_end != 0;
+		if (!has_tables)
+			break;
+		hash_word(hash, start);
+		hash_code(hash, file_part(whole, start - segment->image_vaddr, UINT64_MAX));
+	}
+	return has_tables ? finish_hash(hash) : (struct build_id){ 0 };
 }
 
 bool elf_identity_read(struct bytes file, struct elf_identity *identity)
 {
 	struct elf_header header;
 	size_t note_budget = file.size;
+	struct bytes dynamic = { 0 };
 
 	memset(identity, 0, sizeof(*identity));
 	if (!read_header(file, &header))
@@ -229,6 +299,8 @@ bool elf_identity_read(struct bytes file, struct elf_identity *identity)
 
 		if (type == PT_LOAD && identity->segment_count < ELF_MAX_SEGMENTS)
 			identity->segments[identity->segment_count++] = segment;
+		else if (type == PT_DYNAMIC)
+			dynamic = file_part(file, segment.file_offset, segment.file_size);
 		else if (type == PT_NOTE && !identity->build_id.size)
 			identity->build_id = search_notes(&header, segment.file_offset,
 							  segment.file_size, &note_budget);
@@ -237,5 +309,7 @@ bool elf_identity_read(struct bytes file, struct elf_identity *identity)
 		identity->build_id = build_id_in_sections(&header);
 	if (!identity->build_id.size)
 		identity->fingerprint = fingerprint_of(&header, identity);
+	if (identity->fingerprint.size)
+		identity->code_fingerprint = code_fingerprint_of(&header, dynamic, identity);
 	return true;
 }

@@ -105,6 +105,8 @@ void note_identity(struct note_writer *writer, const struct identity_event *iden
 		put_u64(out, elf->segments[i].memory_size);
 		put_u32(out, elf->segments[i].flags);
 	}
+	put_id(out, &elf->code_fingerprint);
+	put_text(out, identity->outer_path ?: "");
 	add_note(writer, NOTE_KIND_IDENTITY, &body);
 }
 
@@ -134,6 +136,10 @@ void note_contents(struct note_writer *writer, const struct contents_event *cont
 	put_id(out, &contents->build_id);
 	put_u32(out, contents->contents.size);
 	buffer_append(&body, contents->contents.data, contents->contents.size);
+	if (contents->written.by_ns) {
+		put_u64(out, contents->written.after_ns);
+		put_u64(out, contents->written.by_ns);
+	}
 	add_note(writer, NOTE_KIND_CONTENTS, &body);
 }
 

@@ -61,6 +61,7 @@ void abilities_probe(struct abilities *can)
 	can->comm_exec = CLOCK_WORKS_WITH(.comm = true, .comm_exec = true);
 	can->monotonic_clock = CLOCK_WORKS_WITH(.use_clockid = true, .clockid = CLOCK_MONOTONIC);
 	can->mmap_build_ids = CLOCK_WORKS_WITH(.mmap = true, .mmap2 = true, .build_id = true);
+	can->kernel_symbols = CLOCK_WORKS_WITH(.ksymbol = true);
 	can->context_switches = CLOCK_WORKS_WITH(.context_switch = true);
 	can->chain_exclusion = CLOCK_WORKS_WITH(.exclude_callchain_user = true);
 	can->stack_copies =

@@ -15,6 +15,7 @@ struct abilities {
 	int errnum; /* why not even the user's own code can be sampled, or 0 */
 	bool kernel_samples, whole_system;
 	bool sample_id_all, mmap2, comm_exec, monotonic_clock, mmap_build_ids, context_switches;
+	bool kernel_symbols; /* records of BPF programs as they load */
 	bool stack_copies, chain_exclusion;
 	const struct architecture *architecture; /* the kernel's */
 };

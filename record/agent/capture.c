@@ -76,14 +76,18 @@ static struct error *start(struct capture *capture)
 	records_init(records, capture->plan.events.count > 1);
 	collector->mmaps =
 		(struct mmap_writer){ .records = records,
+				      .jit_maps = &collector->jit_maps,
 				      .times_are_monotonic = capture->can.monotonic_clock,
 				      .keeps_read_only_files = capture->plan.tracker.mmap_data };
 	collector->stack_pointer_index =
 		architecture_stack_pointer_index(capture->can.architecture);
-	collector->kernel_symbols = kernel_symbols_create(&capture->kernel_maps);
+	collector->kernel_code =
+		kernel_code_create(&capture->kernel_maps, capture->can.monotonic_clock);
+	collector->jit_maps.times_are_monotonic = capture->can.monotonic_clock;
 	header_send(&capture->can, &capture->plan, &records->notes);
 	if (event_plan_sees_kernel(&capture->plan))
 		kernel_maps_describe(&capture->kernel_maps, records);
+	kernel_code_look(collector->kernel_code, records);
 	/* Tracking starts first, so that nothing falls between the description and the samples. */
 	if (!capture->target.is_command) {
 		sampler_start_tracking(&collector->sampler);
@@ -116,7 +120,6 @@ static bool tick(struct capture *capture)
 
 	send_status(capture);
 	sampler_follow_cpus(&collector->sampler);
-	jit_maps_work(&collector->jit_maps, &collector->records, false);
 	return capture->target.is_command || !target_has_ended(&capture->target);
 }
 
@@ -148,10 +151,9 @@ static void record(struct capture *capture)
 		collector_run_round(collector, MIN(monotonic_ns() + LINK_WAIT_NS, deadline_ns));
 		sampler_fit_copies(&collector->sampler, collector->lost_samples);
 		/* Names cost half as much at the end, so a short command gets them then. */
-		is_naming =
-			monotonic_ns() >= capture->start_ns + TICK_NS &&
-			kernel_symbols_work(collector->kernel_symbols, &collector->records.notes,
-					    MIN(monotonic_ns() + NAMING_SLICE_NS, deadline_ns));
+		is_naming = monotonic_ns() >= capture->start_ns + TICK_NS &&
+			    kernel_code_work(collector->kernel_code, &collector->records.notes,
+					     MIN(monotonic_ns() + NAMING_SLICE_NS, deadline_ns));
 		if ((now_ns = monotonic_ns()) >= tick_ns) {
 			tick_ns = now_ns + TICK_NS;
 			if (!tick(capture))
@@ -171,9 +173,9 @@ static void finish(struct capture *capture)
 	note_span(capture, capture->end_ns);
 	/* Some runtimes write their maps as they end. */
 	command_finish(&capture->command);
-	kernel_symbols_end_hits(collector->kernel_symbols);
-	while (kernel_symbols_work(collector->kernel_symbols, &collector->records.notes,
-				   monotonic_ns() + TICK_NS)) {
+	kernel_code_end_hits(collector->kernel_code);
+	while (kernel_code_work(collector->kernel_code, &collector->records.notes,
+				monotonic_ns() + TICK_NS)) {
 		link_poll(NULL, 0);
 		send_status(capture);
 	}

@@ -69,8 +69,9 @@ static void take_mapping(struct collector *collector, const struct record_header
 			map.file.minor = cursor_u32(&file);
 			map.file.inode = cursor_u64(&file);
 		}
-		/* Some kernels leave this 0 for anonymous memory, so the record's own flag decides.
-		 */
+	}
+	if (record->type == RECORD_MMAP2 && !mmap2_is_short(cursor)) {
+		/* Some kernels leave this 0 for anonymous memory, so the record's flag decides. */
 		map.protection = cursor_u32(&cursor) | (map.protection & PROT_EXEC);
 		map.flags = cursor_u32(&cursor);
 	}
@@ -111,8 +112,8 @@ static void hit_chain(struct collector *collector, struct cursor *cursor)
 			is_kernel = address == CHAIN_KERNEL_MARK;
 		} else if (is_kernel) {
 			/* After a call that ends a function, the return address is in the next. */
-			kernel_symbols_hit(collector->kernel_symbols, address);
-			kernel_symbols_hit(collector->kernel_symbols, address - 1);
+			kernel_code_hit(collector->kernel_code, address);
+			kernel_code_hit(collector->kernel_code, address - 1);
 		}
 	}
 }
@@ -165,7 +166,7 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 
 	cursor_skip(&cursor, attributes->sample_type & SAMPLE_PERIOD ? 16 : 8); /* after the CPU */
 	if ((record->misc & MISC_MODE_MASK) == MISC_KERNEL)
-		kernel_symbols_hit(collector->kernel_symbols, runtime_addr);
+		kernel_code_hit(collector->kernel_code, runtime_addr);
 	if (attributes->sample_type & SAMPLE_CALLCHAIN)
 		hit_chain(collector, &cursor);
 	if (attributes->sample_type & SAMPLE_RAW)
@@ -275,6 +276,8 @@ void collector_run_round(struct collector *collector, uint64_t deadline_ns)
 		ring_mark_end(&rings->tasks);
 	vector_for_each (rings, &sampler->cpus)
 		drain_tasks(collector, &rings->tasks);
+	kernel_code_look(collector->kernel_code, &collector->records);
+	jit_maps_work(&collector->jit_maps, &collector->records, false);
 	records_start_round(&collector->records);
 	/* The CPUs take turns to go first, so that a slow link does not favour one. */
 	collector->rounds++;
@@ -294,7 +297,7 @@ void collector_release(struct collector *collector)
 	sampler_release(&collector->sampler);
 	records_release(&collector->records);
 	mmap_writer_release(&collector->mmaps);
-	kernel_symbols_destroy(collector->kernel_symbols);
+	kernel_code_destroy(collector->kernel_code);
 	jit_maps_release(&collector->jit_maps);
 	buffer_release(&collector->scratch);
 }

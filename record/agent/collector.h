@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit_maps.h"
-#include "kernel_symbols.h"
+#include "kernel_code.h"
 #include "markers.h"
 #include "mmap_writer.h"
 #include "sampler.h"
@@ -12,7 +12,7 @@ struct collector {
 	struct sampler sampler;
 	struct records records;
 	struct mmap_writer mmaps;
-	struct kernel_symbols *kernel_symbols;
+	struct kernel_code *kernel_code;
 	struct jit_maps jit_maps;
 	struct markers markers;
 	struct scheduling scheduling;

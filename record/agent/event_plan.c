@@ -179,6 +179,7 @@ static void choose_tracker(const struct abilities *can, struct event_plan *plan)
 	tracker->mmap2 = can->mmap2;
 	tracker->comm_exec = can->comm_exec;
 	tracker->build_id = can->mmap_build_ids;
+	tracker->ksymbol = can->kernel_symbols;
 	if (plan->events.count > 1) {
 		tracker->sample_type |= SAMPLE_ID;
 		vector_for_each (event, &plan->events)

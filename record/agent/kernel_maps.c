@@ -70,8 +70,16 @@ static uint64_t section_address(const char *module, const char *section)
 	return strtoull(text.data, NULL, 16);
 }
 
+static struct build_id read_build_id(const char *notes_path)
+{
+	AUTO_BUFFER notes = { 0 };
+
+	proc_read(&notes, "%s", notes_path);
+	return elf_notes_build_id(buffer_bytes(&notes), HOST_IS_BIG_ENDIAN);
+}
+
 /* "NAME SIZE USERS DEPENDENTS STATE ADDRESS" */
-static void read_modules(struct kernel_maps *maps)
+void kernel_modules_read(module_list *modules, struct arena *names)
 {
 	AUTO_LINE_READER list = { 0 };
 
@@ -83,26 +91,20 @@ static void read_modules(struct kernel_maps *maps)
 		if (!base)
 			continue;
 		uint64_t text_addr = section_address(name, ".text");
+		AUTO_FREE char *notes = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", name);
 
-		vector_push(&maps->modules,
-			    (struct kernel_module){ arena_printf(&maps->names, "[%s]", name),
-						    MAX(text_addr, base),
-						    base + strtoull(line, NULL, 10),
-						    section_address(name, ".plt") });
+		vector_push(modules,
+			    (struct kernel_module){ .name = arena_printf(names, "[%s]", name),
+						    .text_addr = MAX(text_addr, base),
+						    .end_addr = base + strtoull(line, NULL, 10),
+						    .plt_addr = section_address(name, ".plt"),
+						    .build_id = read_build_id(notes) });
 	}
-	vector_sort(&maps->modules, compare_modules);
+	vector_sort(modules, compare_modules);
 	/* The size counts the module's data too, which newer kernels keep elsewhere. */
-	for (size_t i = 1; i < maps->modules.count; i++)
-		maps->modules.items[i - 1].end_addr =
-			MIN(maps->modules.items[i - 1].end_addr, maps->modules.items[i].text_addr);
-}
-
-static struct build_id read_build_id(const char *notes_path)
-{
-	AUTO_BUFFER notes = { 0 };
-
-	proc_read(&notes, "%s", notes_path);
-	return elf_notes_build_id(buffer_bytes(&notes), HOST_IS_BIG_ENDIAN);
+	for (size_t i = 1; i < modules->count; i++)
+		modules->items[i - 1].end_addr =
+			MIN(modules->items[i - 1].end_addr, modules->items[i].text_addr);
 }
 
 static void put_map(struct records *records, const char *name, struct mmap_record map)
@@ -112,6 +114,17 @@ static void put_map(struct records *records, const char *name, struct mmap_recor
 	map.protection = PROT_READ | PROT_EXEC;
 	records_add_build_id(records, MISC_KERNEL, name, &map.build_id);
 	mmap_record_put(records, &map);
+}
+
+void kernel_module_put(struct records *records, const struct kernel_module *module,
+		       uint64_t time_ns)
+{
+	put_map(records, module->name,
+		(struct mmap_record){ .origin.time_ns = time_ns,
+				      .runtime_addr = module->text_addr,
+				      .size = module->end_addr - module->text_addr,
+				      .path = module->name,
+				      .build_id = module->build_id });
 }
 
 static void warn_of_hidden_addresses(void)
@@ -140,7 +153,7 @@ void kernel_maps_describe(struct kernel_maps *maps, struct records *records)
 
 	maps->has_addresses = text_addr != 0;
 	if (maps->has_addresses)
-		read_modules(maps);
+		kernel_modules_read(&maps->modules, &maps->names);
 	else
 		warn_of_hidden_addresses();
 	/* The end of the text is far into kallsyms, so the map reaches to whatever comes next. */
@@ -153,16 +166,8 @@ void kernel_maps_describe(struct kernel_maps *maps, struct records *records)
 				      .file_offset = text_addr,
 				      .path = path,
 				      .build_id = read_build_id("/sys/kernel/notes") });
-	vector_for_each (module, &maps->modules) {
-		AUTO_FREE char *notes = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
-						  (int)strlen(module->name) - 2, module->name + 1);
-
-		put_map(records, module->name,
-			(struct mmap_record){ .runtime_addr = module->text_addr,
-					      .size = module->end_addr - module->text_addr,
-					      .path = module->name,
-					      .build_id = read_build_id(notes) });
-	}
+	vector_for_each (module, &maps->modules)
+		kernel_module_put(records, module, 0);
 }
 
 void kernel_maps_release(struct kernel_maps *maps)

@@ -207,10 +207,10 @@ static void add_line(struct kernel_symbols *symbols, const struct kallsyms_line 
 	if (!symbols->module || strcmp(symbols->module->name, line->module) != 0) {
 		finish_module(symbols);
 		vector_for_each (module, &symbols->maps->modules)
-			if (strcmp(module->name, line->module) == 0)
+			if (strcmp(module->name, line->module) == 0 && !module->was_unloaded)
 				symbols->module = module;
 	}
-	/* What is in no module, such as a BPF program, has no known end. */
+	/* BPF programs and later modules are named by others. */
 	if (symbols->module)
 		vector_push(&symbols->module_symbols,
 			    (struct listed_symbol){

@@ -1,18 +1,17 @@
-/* Finds the file behind each mapping, reads its identity once, and writes the records. */
+/* Reads the identity of the file behind each mapping once, and writes the records. */
 #include "mmap_writer.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/arena.h"
-#include "base/clock.h"
-#include "base/cursor.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "mapped_file.h"
 #include "perfdata/wire/archive.h"
+#include "perfdata/wire/mapped_paths.h"
 #include "proc.h"
 
 /* What was last found under one path and inode. */
@@ -22,106 +21,24 @@ struct known_file {
 	struct build_id build_id;
 };
 
-struct located_file {
-	const char *path; /* NULL if it is nowhere */
-	uint64_t stamp;
-	bool was_replaced;
-};
-
 enum {
-	PLACE_COUNT = 4,
-	FIRST_PLACE_BY_NAME = 2,
 	VERSION_SHIFT = 48,
+	/* A process may end before it is looked at, so later ones that map the build are tried. */
+	MAX_TRIES_FOR_BUILD = 64,
 };
 
-/* Where the file may be: as the process holds it, which survives deletion, and then by name. */
-static const char *place_of(struct arena *paths, const struct mmap_record *map, int place)
-{
-	const char *path = map->archive_path ?: map->path;
-	uint32_t pid = map->origin.pid;
-
-	if (place == 0)
-		return arena_printf(paths, "/proc/%" PRIu32 "/map_files/%" PRIx64 "-%" PRIx64, pid,
-				    map->runtime_addr, map->runtime_addr + map->size);
-	if (place == 1)
-		return arena_printf(paths, "/proc/%" PRIu32 "/exe", pid);
-	if (place == 2)
-		return arena_printf(paths, "/proc/%" PRIu32 "/root%s", pid, path);
-	return path;
-}
-
-/* Opening a device can have effects, so only regular files are looked at. */
-static bool is_regular(const char *path, struct stat *status)
-{
-	return stat(path, status) == 0 && S_ISREG(status->st_mode);
-}
-
-static bool read_identity(const struct mmap_record *map, const char *path,
-			  struct elf_identity *identity)
-{
-	AUTO_MAPPING file = { 0 };
-	AUTO(error) *error = file_map(path, &file);
-	struct cursor archive = cursor_over(file, false);
-
-	cursor_skip(&archive, map->member_offset);
-	return !error &&
-	       elf_identity_read(map->archive_path ? cursor_bytes(&archive, map->member_size)
-						   : file,
-				 identity);
-}
-
-static uint64_t ns_of(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
-/* Times in the future say nothing: many devices' clocks start at 1970. */
-static bool is_since_mapping(const struct mmap_writer *mmaps, const struct mmap_record *map,
-			     struct timespec time)
-{
-	uint64_t now_ns = clock_ns(CLOCK_REALTIME);
-	uint64_t age_ns = monotonic_ns() - map->origin.time_ns;
-
-	return mmaps->times_are_monotonic && map->origin.time_ns && ns_of(time) <= now_ns &&
-	       now_ns - ns_of(time) < age_ns;
-}
-
-static struct located_file locate(const struct mmap_writer *mmaps, const struct mmap_record *map,
-				  struct arena *paths)
-{
-	struct located_file file = { 0 };
-	uint64_t inode = map->file.inode;
-	struct stat status;
-
-	for (int place = inode ? 0 : FIRST_PLACE_BY_NAME; place < PLACE_COUNT; place++) {
-		const char *path = place_of(paths, map, place);
-		bool is_by_name = place >= FIRST_PLACE_BY_NAME;
-
-		if (!is_regular(path, &status))
-			continue;
-		/* Stacked file systems change the device, and the inode's high bits. */
-		if ((inode && (uint32_t)status.st_ino != (uint32_t)inode) ||
-		    is_since_mapping(mmaps, map, is_by_name ? status.st_ctim : status.st_mtim)) {
-			file.was_replaced |= is_by_name;
-		} else if (access(path, R_OK) == 0) {
-			uint64_t stamp = hash_pair(ns_of(status.st_mtim), status.st_size);
-
-			return (struct located_file){ path, hash_pair(stamp, status.st_ino) | 1,
-						      false };
-		}
-	}
-	file.was_replaced |= text_ends_with(map->path, " (deleted)");
-	return file;
-}
-
+/* `found_path` is NULL if the file is nowhere. */
 static void announce(struct mmap_writer *mmaps, const struct mmap_record *map,
-		     const struct elf_identity *identity)
+		     const struct elf_identity *identity, const char *found_path)
 {
+	AUTO_ARENA paths = { 0 };
 	struct identity_event event = { .path = map->path, .identity = *identity };
 
 	/* A record has room for the build-id or the key, and the note must match the record. */
 	if (!identity->build_id.size)
 		event.file = map->file;
+	if (found_path)
+		event.outer_path = mapped_file_outer_path(map, found_path, &paths);
 	note_identity(&mmaps->records->notes, &event);
 	records_add_build_id(mmaps->records, MISC_USER, map->path, &identity->build_id);
 }
@@ -131,50 +48,58 @@ static uint64_t hash_path(const struct mmap_record *map)
 	return hash_bytes(map->path, strlen(map->path));
 }
 
-static bool is_first_of_build(struct mmap_writer *mmaps, const struct mmap_record *map)
+/* How often the file of this build was looked for. It holds until the next call. */
+static uint64_t *tries_for_build(struct mmap_writer *mmaps, const struct mmap_record *map)
 {
 	uint64_t build = hash_bytes(&map->build_id, sizeof(map->build_id));
 
-	return !hash_map_get(&mmaps->file_by_key, hash_path(map), build)->number++;
+	return &hash_map_get(&mmaps->file_by_key, hash_path(map), build)->number;
 }
 
 /* The kernel has given the build-id; the segments are still to be found. */
 static void identify_by_build_id(struct mmap_writer *mmaps, const struct mmap_record *map)
 {
 	AUTO_ARENA paths = { 0 };
+	uint64_t *tries = tries_for_build(mmaps, map);
 	struct elf_identity identity;
-	struct stat status;
 
-	if (!is_first_of_build(mmaps, map))
+	if (*tries == MAX_TRIES_FOR_BUILD)
 		return;
-	for (int place = 0; place < PLACE_COUNT; place++) {
-		const char *path = place_of(&paths, map, place);
+	const char *path = mapped_file_find_build(map, &paths, &identity);
 
-		if (is_regular(path, &status) && read_identity(map, path, &identity) &&
-		    build_id_equal(&identity.build_id, &map->build_id)) {
-			announce(mmaps, map, &identity);
-			return;
-		}
-	}
-	announce(mmaps, map, &(struct elf_identity){ .build_id = map->build_id });
+	if (path)
+		announce(mmaps, map, &identity, path);
+	else if (!*tries)
+		announce(mmaps, map, &(struct elf_identity){ .build_id = map->build_id }, NULL);
+	*tries = path ? MAX_TRIES_FOR_BUILD : *tries + 1;
 }
 
 static void learn_file(struct mmap_writer *mmaps, struct mmap_record *map,
-		       const struct located_file *file)
+		       const struct mapped_file *file)
 {
 	struct elf_identity identity = { 0 };
 
 	if (file->was_replaced) {
-		/* No file has this fingerprint, so the one that is there now is not taken for it.
-		 */
-		identity.fingerprint.size = 8;
-		memset(identity.fingerprint.bytes, 0xff, identity.fingerprint.size);
-	} else if (!file->path || !read_identity(map, file->path, &identity)) {
+		identity.fingerprint = elf_replaced_mark();
+	} else if (!file->path || (!mapped_file_read_identity(map, file->path, &identity) &&
+				   !path_is_jit_dump(map->path))) {
 		return;
 	}
 	map->build_id = identity.build_id;
-	if (!identity.build_id.size || is_first_of_build(mmaps, map))
-		announce(mmaps, map, &identity);
+	if (identity.build_id.size) {
+		uint64_t *tries = tries_for_build(mmaps, map);
+
+		if (*tries == MAX_TRIES_FOR_BUILD)
+			return;
+		*tries = MAX_TRIES_FOR_BUILD;
+	}
+	announce(mmaps, map, &identity, file->path);
+}
+
+static struct mapped_file find_file(const struct mmap_writer *mmaps, const struct mmap_record *map,
+				    struct arena *paths)
+{
+	return mapped_file_find(map, mmaps->times_are_monotonic && map->origin.time_ns, paths);
 }
 
 static void identify_by_inode(struct mmap_writer *mmaps, struct mmap_record *map)
@@ -189,11 +114,11 @@ static void identify_by_inode(struct mmap_writer *mmaps, struct mmap_record *map
 		entry->number = mmaps->files.count;
 	}
 	struct known_file *known = &mmaps->files.items[entry->number - 1];
-	struct located_file file = { .stamp = known->stamp };
+	struct mapped_file file = { .stamp = known->stamp };
 
 	/* Mappings that exist at one moment and share an inode share a file. */
 	if (!known->stamp || map->origin.time_ns)
-		file = locate(mmaps, map, &paths);
+		file = find_file(mmaps, map, &paths);
 	bool has_changed = !is_new && file.stamp != known->stamp;
 
 	/* A file that is rewritten in place keeps its inode, so the key gains a version. */
@@ -213,7 +138,7 @@ static void enter_archive(const struct mmap_writer *mmaps, struct mmap_record *m
 {
 	const char *mark = text_ends_with(map->path, " (deleted)") ? " (deleted)" : "";
 	const char *name = arena_strndup(paths, map->path, strlen(map->path) - strlen(mark));
-	const char *path = path_is_archive(name) ? locate(mmaps, map, paths).path : NULL;
+	const char *path = path_is_archive(name) ? find_file(mmaps, map, paths).path : NULL;
 	AUTO_MAPPING archive = { 0 };
 	AUTO(error) *error = path ? file_map(path, &archive) : NULL;
 	struct archive_member member;
@@ -287,7 +212,8 @@ static void identify_vdso(struct mmap_writer *mmaps, struct mmap_record *map)
 		    (is_own_kind || identity.build_id.size)) {
 			known->build_id = identity.build_id;
 			note_contents(&mmaps->records->notes,
-				      &(struct contents_event){ map->path, known->build_id, vdso });
+				      &(struct contents_event){ map->path, known->build_id,
+								.contents = vdso });
 			records_add_build_id(mmaps->records, MISC_USER, map->path,
 					     &known->build_id);
 		}
@@ -297,25 +223,75 @@ static void identify_vdso(struct mmap_writer *mmaps, struct mmap_record *map)
 		map->path = is_64_bit ? "[vdso64]" : "[vdso32]";
 }
 
+static void identify_file(struct mmap_writer *mmaps, struct mmap_record *map)
+{
+	if (map->build_id.size)
+		identify_by_build_id(mmaps, map);
+	else
+		identify_by_inode(mmaps, map);
+}
+
+/*
+ * A program that moved all its code to huge pages before the recording has no executable mapping
+ * of its file left. The part of the file that lies before the hole tells the host whose it is.
+ */
+static void put_part_before(struct mmap_writer *mmaps, const struct mmap_record *map)
+{
+	struct mmap_record *before = &mmaps->last_read_only;
+
+	if (before->origin.pid != map->origin.pid ||
+	    before->runtime_addr + before->size != map->runtime_addr || !mmaps->last_path.size)
+		return;
+	before->path = buffer_string(&mmaps->last_path);
+	identify_file(mmaps, before);
+	mmap_record_put(mmaps->records, before);
+}
+
 void mmap_writer_add(struct mmap_writer *mmaps, struct mmap_record *map)
 {
 	bool is_file = map->path[0] == '/' && map->path[1] != '/';
 	AUTO_ARENA paths = { 0 };
 
 	if (!(map->protection & PROT_EXEC)) {
+		if (is_file && !map->origin.time_ns && map->protection == PROT_READ) {
+			mmaps->last_read_only = *map;
+			buffer_truncate(&mmaps->last_path, 0);
+			buffer_append_string(&mmaps->last_path, map->path);
+		}
 		if (mmaps->keeps_read_only_files && is_file && map->protection == PROT_READ)
 			mmap_record_put(mmaps->records, map);
 		return;
 	}
 	if (is_file && !map->build_id.size)
 		enter_archive(mmaps, map, &paths);
+	if (path_is_anonymous(map->path) && !map->origin.time_ns)
+		put_part_before(mmaps, map);
 	if (strcmp(map->path, "[vdso]") == 0)
 		identify_vdso(mmaps, map);
-	else if (is_file && map->build_id.size)
-		identify_by_build_id(mmaps, map);
-	else if (is_file)
-		identify_by_inode(mmaps, map);
+	else if (path_is_anonymous(map->path) || path_is_named_memory(map->path))
+		jit_maps_expect(mmaps->jit_maps, map->origin.pid, !map->origin.time_ns);
+	if (is_file && !path_is_anonymous(map->path))
+		identify_file(mmaps, map);
 	mmap_record_put(mmaps->records, map);
+}
+
+/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
+bool mmap_record_parse(char *line, struct mmap_record *map)
+{
+	map->runtime_addr = strtoull(line, &line, 16);
+	map->size = strtoull(line + (*line == '-'), &line, 16) - map->runtime_addr;
+	if (strnlen(line, 5) < 5)
+		return false;
+	map->protection = (line[3] == 'x' ? PROT_EXEC : 0) | (line[1] == 'r' ? PROT_READ : 0) |
+			  (line[2] == 'w' ? PROT_WRITE : 0);
+	map->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
+	map->file_offset = strtoull(line + 5, &line, 16);
+	map->file.major = strtoul(line, &line, 16);
+	map->file.minor = strtoul(line + (*line == ':'), &line, 16);
+	map->file.inode = strtoull(line, &line, 10);
+	line += strspn(line, " ");
+	map->path = *line ? line : "//anon";
+	return true;
 }
 
 void mmap_record_put(struct records *records, const struct mmap_record *map)
@@ -350,4 +326,5 @@ void mmap_writer_release(struct mmap_writer *mmaps)
 {
 	hash_map_release(&mmaps->file_by_key);
 	vector_release(&mmaps->files);
+	buffer_release(&mmaps->last_path);
 }

@@ -2,7 +2,6 @@
 #include "running_tasks.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "app_name.h"
@@ -31,25 +30,6 @@ static bool put_thread(struct records *records, uint32_t pid, uint32_t tid)
 	return true;
 }
 
-/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
-static bool parse_mapping(char *line, struct mmap_record *map)
-{
-	map->runtime_addr = strtoull(line, &line, 16);
-	map->size = strtoull(line + (*line == '-'), &line, 16) - map->runtime_addr;
-	if (strnlen(line, 5) < 5)
-		return false;
-	map->protection = (line[3] == 'x' ? PROT_EXEC : 0) | (line[1] == 'r' ? PROT_READ : 0) |
-			  (line[2] == 'w' ? PROT_WRITE : 0);
-	map->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
-	map->file_offset = strtoull(line + 5, &line, 16);
-	map->file.major = strtoul(line, &line, 16);
-	map->file.minor = strtoul(line + (*line == ':'), &line, 16);
-	map->file.inode = strtoull(line, &line, 10);
-	line += strspn(line, " ");
-	map->path = *line ? line : "//anon";
-	return true;
-}
-
 enum maps_result {
 	MAPS_READ,
 	MAPS_EMPTY,
@@ -68,7 +48,7 @@ static enum maps_result put_mappings(struct mmap_writer *mmaps, uint32_t pid, ui
 		struct mmap_record map = { .origin = { .pid = pid, .tid = pid },
 					   .mode = MISC_USER };
 
-		if (parse_mapping(line, &map))
+		if (mmap_record_parse(line, &map))
 			mmap_writer_add(mmaps, &map);
 	}
 	return result;

@@ -45,15 +45,10 @@ struct error *store_copy(const struct symfs_store *store, int from, int to)
 	return NULL;
 }
 
-static uint64_t time_ns(struct timespec time)
-{
-	return (uint64_t)time.tv_sec * NS_PER_SECOND + (uint64_t)time.tv_nsec;
-}
-
 static struct file_stamp stamp_of(const struct stat *status)
 {
-	return (struct file_stamp){ status->st_size, status->st_ino, time_ns(status->st_mtim),
-				    time_ns(status->st_ctim) };
+	return (struct file_stamp){ status->st_size, status->st_ino, timespec_ns(status->st_mtim),
+				    timespec_ns(status->st_ctim) };
 }
 
 static bool has_stamp(const struct stat *status, const struct file_stamp *stamp)
@@ -148,7 +143,7 @@ static struct error *admit(struct symfs_store *store, int fd, const struct stat 
 		arrival->bytes = mapping;
 	}
 	if (fstat(fd, &after) != 0 || after.st_size != before->st_size ||
-	    time_ns(after.st_mtim) != time_ns(before->st_mtim))
+	    timespec_ns(after.st_mtim) != timespec_ns(before->st_mtim))
 		return error_system(EBUSY, "it is being written");
 	if (!probe_file(arrival->bytes, file) && !whatever_it_is)
 		return NULL;

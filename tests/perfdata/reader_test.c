@@ -52,6 +52,31 @@ TEST(every_layout_gives_the_same_events)
 	}
 }
 
+TEST(a_mapping_without_protection_and_flags_is_no_damage)
+{
+	static const char *const paths[] = { "/lib/libc.so", "[vdso]" };
+
+	for (int i = 0; i < 4; i++) {
+		AUTO_BUILDER builder = { .layout.big_endian = i & 1 };
+		AUTO_READING got = { 0 };
+
+		builder_source(&builder, "e", PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME);
+		struct field_writer out = builder_records(&builder);
+		size_t start = put_record_start(out, PERF_RECORD_MMAP2, PERF_RECORD_MISC_USER);
+
+		/* The task, the range, the offset, the device, the inode and its generation. */
+		for (int field = 0; field < 7; field++)
+			put_u64(out, field ? 0x1000 : 0);
+		put_padded_string(out, paths[i / 2]);
+		builder_end_record(&builder, start, 0, 5);
+		reading_of_builder(&got, &builder);
+		assert_intact(&got);
+		assert_int_equal(got.events.count, 1);
+		assert_true(got.events.items[0].event.mmap.is_executable);
+		assert_non_null(strstr(got.events.items[0].line, paths[i / 2]));
+	}
+}
+
 TEST(any_mix_of_sample_fields_is_read)
 {
 	uint64_t seed = 2;
@@ -389,6 +414,7 @@ TEST(records_past_4_gib_are_read)
 RUN_TESTS(cmocka_unit_test(records_past_4_gib_are_read),
 	  cmocka_unit_test(what_is_written_reads_back_the_same),
 	  cmocka_unit_test(every_layout_gives_the_same_events),
+	  cmocka_unit_test(a_mapping_without_protection_and_flags_is_no_damage),
 	  cmocka_unit_test(any_mix_of_sample_fields_is_read),
 	  cmocka_unit_test(sources_with_different_fields_are_told_apart),
 	  cmocka_unit_test(a_group_read_gives_each_member_its_delta),

@@ -21,6 +21,11 @@ struct elf_identity {
 	 * build-id have one. Recordings store it, so the hash can never change.
 	 */
 	struct build_id fingerprint;
+	/*
+	 * The same without the dynamic linker's tables, which hold the RPATH that installing edits.
+	 * Only a file in which they share a segment with the code has one, as on ARM.
+	 */
+	struct build_id code_fingerprint;
 	uint32_t segment_count;
 	struct elf_segment segments[ELF_MAX_SEGMENTS];
 };
@@ -30,3 +35,16 @@ bool elf_identity_read(struct bytes file, struct elf_identity *identity);
 
 /* Finds NT_GNU_BUILD_ID in a run of ELF notes, such as /sys/kernel/notes. */
 struct build_id elf_notes_build_id(struct bytes notes, bool big_endian);
+
+/* The fingerprint for a file that was gone before the agent could read it. No file has it. */
+static inline struct build_id elf_replaced_mark(void)
+{
+	return (struct build_id){ 8, { 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff } };
+}
+
+static inline bool elf_identity_is_replaced_mark(const struct elf_identity *identity)
+{
+	struct build_id mark = elf_replaced_mark();
+
+	return build_id_equal(&identity->fingerprint, &mark);
+}

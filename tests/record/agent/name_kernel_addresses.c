@@ -29,9 +29,10 @@ void print_symbols(struct note_writer *notes UNUSED, const struct recorded_symbo
 
 int main(int argc, char **argv)
 {
-	struct kernel_module modules[] = { { "[low]", 0x1000, 0x1100, 0 },
-					   { "[middle]", 0x9000000, 0x9000100, 0 },
-					   { "[high]", 0xa000000, 0xa000200, 0xa000100 } };
+	struct kernel_module modules[] = { { "[low]", 0x1000, 0x1100, .plt_addr = 0 },
+					   { "[middle]", 0x9000000, 0x9000100, .plt_addr = 0 },
+					   { "[high]", 0xa000000, 0xa000200,
+					     .plt_addr = 0xa000100 } };
 	struct kernel_maps maps = { .has_addresses = true,
 				    .modules = { .items = modules, .count = ARRAY_SIZE(modules) } };
 	struct kernel_symbols *symbols = kernel_symbols_create(&maps);
