@@ -171,7 +171,6 @@ static void add_event(struct profile_builder *builder, const struct event *event
 	case EVENT_IDENTITY:
 	case EVENT_SYMBOLS:
 	case EVENT_CONTENTS:
-	case EVENT_KSYMBOL:
 		image_set_learn(profile->images, event);
 		return;
 	case EVENT_SWITCH:

@@ -54,10 +54,10 @@ static uint32_t intern_function(struct names *names, const struct frame *frame,
 				enum function_key_kind kind, uint64_t identity,
 				struct function function)
 {
-	function.image = frame->image;
+	function.image = image_forebear(frame->image);
 	function.is_kernel = frame->flags & FRAME_KERNEL;
 	struct hash_entry *entry = hash_map_get(&names->function_numbers, identity,
-						(uint64_t)image_index(frame->image) << 8 |
+						(uint64_t)image_index(function.image) << 8 |
 							kind << 1 | function.is_kernel);
 
 	if (!entry->number) {

@@ -19,14 +19,16 @@ struct name_trust name_trust_compute(const struct profile *profile, struct names
 	size_t image_count = image_set_count(profile->images);
 	AUTO_FREE struct image_trust *by_index = xcalloc(image_count, sizeof(*by_index));
 	AUTO_FREE uint64_t *by_frame = xcalloc(profile->table.frames.count, sizeof(*by_frame));
-	struct name_trust trust = { .groups_by_function =
+	struct name_trust trust = { .profile = profile,
+				    .names = names,
+				    .groups_by_function =
 					    names_options(names)->unnamed == UNNAMED_BY_FUNCTION };
 
 	vector_for_each (sample, &profile->samples)
 		by_frame[profile->table.stacks.items[sample->stack].frame] +=
 			sample->weight.samples;
 	for (uint32_t frame = 0; frame < profile->table.frames.count; frame++) {
-		struct image *owner = profile->table.frames.items[frame].image;
+		struct image *owner = image_forebear(profile->table.frames.items[frame].image);
 		struct image_trust *image = &by_index[image_index(owner)];
 		uint64_t samples = by_frame[frame];
 
@@ -48,6 +50,41 @@ struct name_trust name_trust_compute(const struct profile *profile, struct names
 			vector_push(&trust.images, by_index[i]);
 	vector_sort(&trust.images, compare_images);
 	return trust;
+}
+
+uint64_t samples_with_frames(const struct profile *profile, const bool *is_marked)
+{
+	const struct stack_table *table = &profile->table;
+	AUTO_FREE bool *has_mark = xcalloc(table->stacks.count, sizeof(*has_mark));
+	uint64_t count = 0;
+
+	for (size_t i = STACK_END_COUNT; i < table->stacks.count; i++)
+		has_mark[i] = has_mark[table->stacks.items[i].parent] ||
+			      is_marked[table->stacks.items[i].frame];
+	vector_for_each (sample, &profile->samples)
+		count += has_mark[sample->stack] ? sample->weight.samples : 0;
+	return count;
+}
+
+char *name_trust_unnamed_share(const struct name_trust *trust, const struct image_trust *image)
+{
+	const struct stack_table *table = &trust->profile->table;
+	double percent = percent_of(image->unnamed, trust->samples);
+
+	if (percent >= LEAST_SHOWN_PERCENT)
+		return xasprintf("%.1f%% of samples", percent);
+	AUTO_FREE bool *is_in_image = xcalloc(table->frames.count, sizeof(*is_in_image));
+
+	for (size_t i = 0; i < table->frames.count; i++)
+		is_in_image[i] = image_forebear(table->frames.items[i].image) == image->image;
+	uint64_t count = samples_with_frames(trust->profile, is_in_image);
+
+	percent = percent_of(count, trust->samples);
+	if (percent >= LEAST_SHOWN_PERCENT)
+		return xasprintf("Callers in %.1f%% of samples", percent);
+	return count ? xasprintf("Frames in %" PRIu64 " of %" PRIu64 " samples", count,
+				 trust->samples)
+		     : NULL;
 }
 
 bool name_trust_has_mismatch(const struct name_trust *trust)

@@ -2,6 +2,8 @@
 
 #include "base/hash_map.h"
 #include "base/string_table.h"
+#include "moved_text.h"
+#include "perfdata/wire/mapped_paths.h"
 
 /* Samples still come from a process for a moment after its exit. */
 #define KEPT_ENDED_PROCESSES 64
@@ -13,6 +15,9 @@ struct task {
 	uint32_t live_threads; /* in a leader */
 	struct task *leader;
 	struct address_space *space; /* The leader's is the one in use. */
+	/* In a leader: the first file whose code it mapped, and whether it has generated code. */
+	struct image *first_file;
+	bool has_generated_code;
 };
 
 struct tasks {
@@ -103,9 +108,30 @@ static void apply_comm(struct tasks *tasks, const struct event *event)
 	if (!event->comm.is_exec)
 		return;
 	replace_space(task, address_space_create());
+	task->leader->first_file = NULL;
+	task->leader->has_generated_code = false;
+	image_set_begin_process(tasks->images, event->pid, event->time_ns);
 	/* Whichever thread called exec is now the only one, under the leader's id. */
 	task->has_exited = false;
 	task->leader->live_threads = 1;
+}
+
+static void inherit_space(struct tasks *tasks, struct task *child, const struct task *parent)
+{
+	size_t count;
+	const struct mapping *mappings = address_space_mappings(parent->space, &count);
+
+	replace_space(child, address_space_share(parent->space));
+	child->first_file = parent->first_file;
+	child->has_generated_code = parent->has_generated_code;
+	for (size_t i = 0; parent->has_generated_code && i < count; i++) {
+		struct mapping own = mappings[i];
+
+		own.image =
+			image_set_inherit(tasks->images, own.image, thread_of(tasks, child)->pid);
+		if (own.image != mappings[i].image)
+			address_space_map(&child->space, &own);
+	}
 }
 
 static void apply_fork(struct tasks *tasks, const struct event *event)
@@ -117,9 +143,12 @@ static void apply_fork(struct tasks *tasks, const struct event *event)
 
 	if (parent->has_name)
 		name_task(tasks, child, thread_of(tasks, parent)->comm);
-	if (event->pid != event->task.parent_pid && child->leader == child &&
-	    !event->task.is_synthesized)
-		replace_space(child, address_space_share(parent->leader->space));
+	if (event->pid == event->task.parent_pid || child->leader != child ||
+	    event->task.is_synthesized)
+		return;
+	image_set_begin_process(tasks->images, event->pid, event->time_ns);
+	if (parent->leader != child)
+		inherit_space(tasks, child, parent->leader);
 }
 
 static void apply_exit(struct tasks *tasks, const struct event *event)
@@ -139,6 +168,44 @@ static void apply_exit(struct tasks *tasks, const struct event *event)
 	*oldest = task->leader;
 }
 
+static void map_in_process(struct task *leader, const struct event *event,
+			   const struct mapping *mapping)
+{
+	enum image_kind kind = image_kind(mapping->image);
+	struct image *first = leader->first_file;
+	struct mapping moved;
+	bool is_moved = kind != IMAGE_FILE && path_is_anonymous(event->mmap.path) &&
+			moved_text_find(leader->space, mapping,
+					first && !image_is_library(first) ? first : NULL,
+					!event->time_ns, &moved);
+
+	address_space_map(&leader->space, mapping);
+	if (is_moved)
+		address_space_map(&leader->space, &moved);
+	if (!first && kind == IMAGE_FILE && mapping->is_executable)
+		leader->first_file = mapping->image;
+	leader->has_generated_code |= kind == IMAGE_JIT;
+}
+
+static void apply_kernel_symbol(struct tasks *tasks, const struct event *event)
+{
+	const struct ksymbol_event *code = &event->ksymbol;
+	struct image_placement placement = image_set_place(tasks->images, event);
+	struct mapping mapping = { code->runtime_addr, code->runtime_addr + code->size,
+				   placement.start_offset, placement.image, true };
+
+	if (code->is_removed) {
+		const struct mapping *current =
+			address_space_find(tasks->kernel_space, mapping.start);
+
+		/* The agent may notice a removal after other code has come there. */
+		if (!current || current->image != mapping.image)
+			return;
+		mapping.image = image_set_unknown(tasks->images);
+	}
+	address_space_map(&tasks->kernel_space, &mapping);
+}
+
 static void apply_mmap(struct tasks *tasks, const struct event *event)
 {
 	const struct mmap_event *mmap = &event->mmap;
@@ -156,14 +223,15 @@ static void apply_mmap(struct tasks *tasks, const struct event *event)
 	if (is_kernel)
 		address_space_map(&tasks->kernel_space, &mapping);
 	else
-		address_space_map(&find_task(tasks, event->pid, event->tid)->leader->space,
-				  &mapping);
+		map_in_process(find_task(tasks, event->pid, event->tid)->leader, event, &mapping);
 }
 
 void tasks_apply(struct tasks *tasks, const struct event *event)
 {
 	if (event->kind == EVENT_MMAP)
 		apply_mmap(tasks, event);
+	else if (event->kind == EVENT_KSYMBOL)
+		apply_kernel_symbol(tasks, event);
 	else if (event->kind == EVENT_COMM)
 		apply_comm(tasks, event);
 	else if (event->kind == EVENT_FORK)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "report/query/name_doubts.h"
 
 /* Smaller shares are not worth the reader's time, unless a wrong file is the cause. */
 #define NOTABLE_PERCENT 1.0
@@ -97,7 +98,7 @@ static void describe_grouping(const struct image_trust *image, uint64_t all_samp
 			      image->by_code * 100 > grouped
 				      ? ", with bounds inferred from the code"
 				      : "");
-	if (percent_of(image->unnamed - grouped, all_samples) >= 0.05 &&
+	if (percent_of(image->unnamed - grouped, all_samples) >= LEAST_SHOWN_PERCENT &&
 	    image_status(image->image)->code_path)
 		buffer_printf(text, " No function was found for %.1f%%.",
 			      percent_of(image->unnamed - grouped, all_samples));
@@ -114,15 +115,31 @@ static bool describe_image(const struct image_trust *image, const struct name_tr
 
 	finding->remedy = status->remedy;
 	finding->is_warning = status->verdict == IMAGE_MISMATCHED;
-	if (finding->is_warning || unnamed >= NOTABLE_PERCENT)
-		buffer_printf(&finding->text, "%.1f%% of samples are shown as offsets in %s: %s.",
-			      unnamed, name, unnamed_reason(image->image));
+	AUTO_FREE char *share = finding->is_warning || unnamed >= NOTABLE_PERCENT
+					? name_trust_unnamed_share(trust, image)
+					: NULL;
+
+	if (share)
+		buffer_printf(&finding->text, "%s are shown as offsets in %s: %s.", share, name,
+			      unnamed_reason(image->image));
 	else if (status->verdict == IMAGE_UNPROVEN && named >= NOTABLE_PERCENT)
 		buffer_printf(&finding->text, "%.1f%% of samples have unproven names in %s: %s.",
 			      named, name, unnamed_reason(image->image));
 	if (unnamed >= NOTABLE_PERCENT && trust->groups_by_function)
 		describe_grouping(image, all_samples, &finding->text);
 	return finding->text.size > 0;
+}
+
+static void print_doubts(FILE *report, const struct name_trust *trust)
+{
+	AUTO_NAME_DOUBTS doubts = name_doubts_find(trust->profile, trust->names);
+
+	vector_for_each (doubt, &doubts.list) {
+		struct finding finding = { .remedy = doubt->remedy };
+
+		buffer_append_string(&finding.text, doubt->text);
+		print_finding(report, &finding);
+	}
 }
 
 void trust_view_names(FILE *report, const struct name_trust *trust)
@@ -142,4 +159,5 @@ void trust_view_names(FILE *report, const struct name_trust *trust)
 			print_finding(report, &finding);
 		buffer_release(&finding.text);
 	}
+	print_doubts(report, trust);
 }

@@ -239,6 +239,14 @@ void symfs_find_name(struct symfs *symfs, const char *base_name, string_list *ho
 		append_named(symfs, &symfs->named.items[at - 1], host_paths);
 }
 
+const char *symfs_find_origin(struct symfs *symfs, const char *host_path)
+{
+	vector_for_each (file, &symfs->index.files)
+		if (strcmp(kept_file_name(file).text, path_basename(host_path)) == 0)
+			return file->origin;
+	return NULL;
+}
+
 void symfs_destroy(struct symfs *symfs)
 {
 	symfs_index_release(&symfs->index);

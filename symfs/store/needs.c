@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "perfdata/read/recording.h"
+#include "perfdata/wire/mapped_paths.h"
 
 static void add_need(struct symfs_needs *needs, const char *path, const struct build_id *id)
 {
@@ -31,7 +32,7 @@ static void add_mapping(struct symfs_needs *needs, const struct event *event)
 	add_need(needs, path, &event->mmap.build_id);
 	/* Code that no file holds may be named by its process's map. */
 	if (event->mmap.is_executable && strcmp(path, "[vdso]") != 0) {
-		AUTO_FREE char *map = xasprintf("/tmp/perf-%" PRIu32 ".map", event->pid);
+		AUTO_FREE char *map = xasprintf(JIT_MAP_FORMAT, event->pid);
 
 		add_need(needs, map, &(struct build_id){ 0 });
 	}
@@ -55,6 +56,11 @@ struct error *symfs_needs_read(const char *recording_path, struct symfs_needs *n
 
 			add_need(needs, event->identity.path,
 				 known->build_id.size ? &known->build_id : &known->fingerprint);
+			if (known->code_fingerprint.size)
+				add_need(needs, event->identity.path, &known->code_fingerprint);
+			if (event->identity.outer_path &&
+			    path_is_jit_dump(event->identity.outer_path))
+				add_need(needs, event->identity.outer_path, &known->fingerprint);
 		}
 	}
 }

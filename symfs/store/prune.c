@@ -1,8 +1,10 @@
 /* Telling current files from earlier builds, and dropping those that nothing needs. */
 #include <dirent.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "perfdata/wire/elf_identity.h"
 #include "private.h"
 #include "probe.h"
 #include "symfs/store/needs.h"
@@ -25,6 +27,7 @@ struct pruning {
 	bool *is_kept;
 	struct hash_map unit_ids;  /* that the needed files leave to .dwo files */
 	struct string_table stems; /* of the needed files' names */
+	struct string_table ids;
 };
 
 /* libfoo.so, libfoo.so.debug and libfoo.debug share a stem, as do foo.ko and foo.ko.xz. */
@@ -76,6 +79,20 @@ static void keep_path(struct pruning *pruning, const char *device_path)
 		pruning->is_kept[index->mirrors.items[row].file] = true;
 }
 
+/* The index has no code fingerprints, by which a build with another RPATH is needed. */
+static bool has_needed_code(struct pruning *pruning, uint32_t row)
+{
+	AUTO_FREE char *path = store_kept_path(pruning->store, row);
+	AUTO_MAPPING bytes = { 0 };
+	AUTO(error) *error = file_map(path, &bytes);
+	struct elf_identity identity;
+	uint32_t number;
+
+	return elf_identity_read(bytes, &identity) && identity.code_fingerprint.size &&
+	       string_table_find(&pruning->ids, build_id_format(&identity.code_fingerprint).hex,
+				 &number);
+}
+
 /* A file with no id of its own is tied to a build by its units, or else only by its name. */
 static bool is_companion(struct pruning *pruning, uint32_t row)
 {
@@ -84,7 +101,8 @@ static bool is_companion(struct pruning *pruning, uint32_t row)
 	uint32_t number;
 
 	if (file->id.size)
-		return false;
+		return string_table_find(&pruning->stems, stem, &number) &&
+		       has_needed_code(pruning, row);
 	if (!text_ends_with(file->origin, ".dwo"))
 		return string_table_find(&pruning->stems, stem, &number);
 	AUTO_FREE char *path = store_kept_path(pruning->store, row);
@@ -99,6 +117,7 @@ static void keep_needs(struct pruning *pruning, const struct symfs_need *needs, 
 {
 	for (size_t i = 0; i < count; i++) {
 		keep_id(pruning, &needs[i].id, true);
+		string_table_intern(&pruning->ids, build_id_format(&needs[i].id).hex);
 		if (needs[i].id.size)
 			keep_name(pruning, needs[i].device_path);
 		else
@@ -146,6 +165,7 @@ void symfs_store_prune(struct symfs_store *store, const struct symfs_need *needs
 	}
 	hash_map_release(&pruning.unit_ids);
 	string_table_release(&pruning.stems);
+	string_table_release(&pruning.ids);
 }
 
 struct error *symfs_list(const char *directory,

@@ -21,6 +21,8 @@ void search_keep(struct search *search, struct elf_file *file)
 	struct binary *binary = search->binary;
 
 	vector_push(&binary->files, file);
+	if (!search->code_fingerprint.size)
+		search->code_fingerprint = file->identity.code_fingerprint;
 	if (file->has_code && !binary->code)
 		binary->code = file;
 	if (file->has_symtab && has_more_symbols(file, binary->symtab))
@@ -34,7 +36,7 @@ bool binary_is_complete(const struct binary *binary)
 	return binary->code && binary->symtab && binary->debug && binary->debug->has_lines;
 }
 
-static void refuse(struct search *search, enum refusal refusal, const char *host_path,
+void search_refuse(struct search *search, enum refusal refusal, const char *host_path,
 		   const struct elf_file *file)
 {
 	struct binary *binary = search->binary;
@@ -59,6 +61,13 @@ bool file_has_id(const struct elf_file *file, const struct build_id *id)
 	return file && build_id_equal(elf_identity_id(&file->identity), id);
 }
 
+static bool is_of_build(const struct search *search, const struct elf_file *file)
+{
+	return file_has_id(file, &search->id) ||
+	       (file &&
+		build_id_equal(&file->identity.code_fingerprint, &search->code_fingerprint));
+}
+
 void search_try_copy(struct search *search, const char *host_path)
 {
 	if (!search->id.size || binary_is_complete(search->binary) ||
@@ -66,7 +75,7 @@ void search_try_copy(struct search *search, const char *host_path)
 		return;
 	AUTO(elf_file) *file = elf_file_open(host_path);
 
-	if (file_has_id(file, &search->id))
+	if (is_of_build(search, file))
 		search_keep(search, TAKE(file));
 }
 
@@ -99,25 +108,24 @@ static bool is_other_release(const struct image *image, const struct elf_file *f
 		       MIN(strlen(wanted), (size_t)(text.data + text.size - found))) != 0;
 }
 
-/* What the agent records for a file that was replaced before it could be read. */
-static bool is_replaced_mark(const struct build_id *fingerprint)
-{
-	return strcmp(build_id_format(fingerprint).hex, "ffffffffffffffff") == 0;
-}
-
 static enum refusal judge(const struct search *search, const struct elf_file *file)
 {
 	if (!file)
 		return REFUSAL_UNREADABLE;
-	if (is_replaced_mark(&search->image->identity.fingerprint))
+	if (elf_identity_is_replaced_mark(&search->image->identity))
 		return REFUSAL_REPLACED;
 	if (search->id.size)
-		return file_has_id(file, &search->id) ? REFUSAL_NONE : REFUSAL_OTHER_ID;
+		return is_of_build(search, file) ? REFUSAL_NONE : REFUSAL_OTHER_ID;
 	if (image_was_deleted(search->image))
 		return REFUSAL_REPLACED;
 	if (!runs_on(search->set->info->arch, file))
 		return REFUSAL_OTHER_ARCH;
 	return is_other_release(search->image, file) ? REFUSAL_OTHER_RELEASE : REFUSAL_NONE;
+}
+
+bool search_accepts(const struct search *search, const struct elf_file *file)
+{
+	return judge(search, file) == REFUSAL_NONE;
 }
 
 void search_try_original(struct search *search, const char *host_path, struct elf_file *opened)
@@ -126,7 +134,7 @@ void search_try_original(struct search *search, const char *host_path, struct el
 	enum refusal refusal = judge(search, file);
 
 	if (refusal) {
-		refuse(search, refusal, host_path, file);
+		search_refuse(search, refusal, host_path, file);
 		return;
 	}
 	search->id = *elf_identity_id(&file->identity);

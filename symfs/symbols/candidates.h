@@ -8,7 +8,8 @@ struct search {
 	struct image_set *set;
 	struct binary *binary;
 	struct build_id id;
-	const char *path; /* on the device, without " (deleted)" */
+	struct build_id code_fingerprint; /* finds the copies that have another RPATH */
+	const char *path;		  /* on the device, without " (deleted)" */
 	struct string_table tried;
 };
 
@@ -17,6 +18,11 @@ bool binary_is_complete(const struct binary *binary);
 /* `file` may be NULL. */
 bool file_has_id(const struct elf_file *file, const struct build_id *id);
 
+/* Whether nothing but a file's place would speak against it. */
+bool search_accepts(const struct search *search, const struct elf_file *file);
+/* Remembers the first reason why a file was turned down. `file` may be NULL. */
+void search_refuse(struct search *search, enum refusal refusal, const char *host_path,
+		   const struct elf_file *file);
 /* Takes over a file without judging it. */
 void search_keep(struct search *search, struct elf_file *file);
 /* Takes over a file that ought to be the image's, and remembers why if it is not. */
@@ -29,3 +35,8 @@ void search_try_original_path(struct search *search, const char *host_path);
 void search_try_copy(struct search *search, const char *host_path);
 /* The same for what .gnu_debuglink names: without a build-id, its checksum is the proof. */
 void search_try_linked(struct search *search, const char *host_path, uint32_t checksum);
+
+/* other_views.c: the file as the process itself sees it, if it was recorded on this host. */
+void search_other_views(struct search *search);
+/* namesakes.c */
+void search_namesakes(struct search *search);

@@ -138,14 +138,38 @@ static void search_file(struct search *search)
 	const char *host_path = image_set_find_path(set, file);
 
 	try_embedded(search);
+	if (!search->id.size)
+		search_other_views(search);
 	if (host_path && !search->binary->original)
 		try_mapped(search, host_path);
 	try_copies_by_id(search);
+	search_other_views(search);
 	if (!search->binary->code && set->sources.want && file[0] == '/')
-		set->sources.want(set->sources.want_context, file, &search->id);
-	/* A namesake cannot be used without an id, but with one it explains what went wrong. */
+		set->sources.want(set->sources.want_context,
+				  image_outer_path(search->image) ?: file, &search->id);
+	/* With an id, a namesake that is turned down explains what went wrong. */
 	if (search->id.size)
 		try_by_name(search, path_basename(search->path));
+	else
+		search_namesakes(search);
+	try_copies_by_id(search);
+}
+
+/* The id that perf lists is not for this file, so only its inode can find it. */
+static void search_by_inode(struct search *search)
+{
+	AUTO_FREE string_list paths = { 0 };
+
+	search->id = (struct build_id){ 0 };
+	vector_push(&paths, search->path);
+	image_other_paths(search->image, &paths);
+	/* A file that took another's path is often given its inode too. */
+	vector_for_each (path, &paths)
+		if (!search->image->tenant->lost_inode && image_has_inode_of(search->image, *path))
+			search_try_original_path(search, *path);
+	try_copies_by_id(search);
+	if (!search->binary->files.count)
+		search_refuse(search, REFUSAL_OTHER_TENANT, search->path, NULL);
 }
 
 static void search_module(struct search *search)
@@ -249,12 +273,16 @@ void image_find_files(struct image *image, struct binary *binary)
 				 .set = image->set,
 				 .binary = binary,
 				 .id = *elf_identity_id(&image->identity),
+				 .code_fingerprint = image->identity.code_fingerprint,
 				 .path = path };
 
 	if (image_was_deleted(image))
 		path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
-	binary->is_proven = search.id.size > 0;
-	if (image->kind == IMAGE_FILE)
+	binary->tenancy = image_tenancy(image);
+	binary->is_proven = search.id.size > 0 && binary->tenancy == TENANCY_SOLE;
+	if (binary->tenancy == TENANCY_UNKNOWN)
+		search_by_inode(&search);
+	else if (image->kind == IMAGE_FILE)
 		search_file(&search);
 	else if (image->kind == IMAGE_MODULE)
 		search_module(&search);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "line_index.h"
 #include "private.h"
 
 uint32_t image_index(const struct image *image)
@@ -65,7 +66,7 @@ bool image_offset_to_vaddr(struct image *image, uint64_t offset, uint64_t *image
 		*image_vaddr = kernel_offset_to_vaddr(image, offset);
 		return true;
 	case IMAGE_JIT:
-		*image_vaddr = offset;
+		*image_vaddr = jit_offset_to_vaddr(image, offset);
 		return true;
 	case IMAGE_UNKNOWN:
 		break;
@@ -99,4 +100,26 @@ const struct symbol *image_find_symbol(struct image *image, uint64_t image_vaddr
 		break;
 	}
 	return NULL;
+}
+
+void image_other_names(struct image *image, uint64_t offset, string_list *names)
+{
+	uint64_t image_vaddr;
+
+	if (image->kind == IMAGE_JIT)
+		jit_other_names(image, offset, names);
+	if (image->kind != IMAGE_FILE || !image_offset_to_vaddr(image, offset, &image_vaddr))
+		return;
+	const struct elf_symbols *symbols = binary_symbols(image_binary(image));
+	const struct symbol *function = elf_symbols_find(symbols, image_vaddr);
+
+	if (function)
+		elf_symbols_folded_names(symbols, function, names);
+}
+
+const char *image_missing_split_unit(struct image *image)
+{
+	const struct line_index *lines = image_binary(image)->lines;
+
+	return lines ? line_index_missing_split_unit(lines) : NULL;
 }

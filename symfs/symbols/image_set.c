@@ -62,9 +62,9 @@ void image_set_destroy(struct image_set *images)
 	vector_for_each (record, &images->records) {
 		range_table_release(&(*record)->symbols);
 		buffer_release(&(*record)->contents);
+		timed_map_release(&(*record)->timed);
 	}
-	vector_for_each (entry, &images->jits.entries)
-		jit_dump_release(&((struct jit *)entry->pointer)->dump);
+	jits_release(&images->jits);
 	if (images->symfs)
 		symfs_destroy(images->symfs);
 	kernel_release(&images->kernel);
@@ -74,7 +74,9 @@ void image_set_destroy(struct image_set *images)
 	vector_release(&images->images);
 	hash_map_release(&images->images_by_key);
 	hash_map_release(&images->identities);
-	hash_map_release(&images->jits);
+	hash_map_release(&images->outer_paths);
+	hash_map_release(&images->tenants);
+	hash_map_release(&images->last_tenants);
 	string_table_release(&images->paths);
 	string_table_release(&images->sentences);
 	arena_release(&images->storage);

@@ -1,4 +1,4 @@
-/* Names for generated code, from a process's jitdump or perf-PID.map. */
+/* Finds and reads a process's jitdump and its perf-PID.map. */
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -10,16 +10,20 @@
 
 static const char *find_file(struct image_set *set, const char *device_path)
 {
-	const char *path = image_set_find_path(set, device_path);
+	const char *path = device_path ? image_set_find_path(set, device_path) : NULL;
 	struct stat status;
 
 	/* Anyone can leave a file of that name in the host's /tmp. */
 	if (path && !set->symfs && geteuid() != 0 && stat(path, &status) == 0 &&
 	    status.st_uid != 0 && status.st_uid != geteuid())
 		return NULL;
-	if (!path && set->sources.want)
-		set->sources.want(set->sources.want_context, device_path, &(struct build_id){ 0 });
 	return path;
+}
+
+static void want_file(struct image_set *set, const char *device_path)
+{
+	if (set->sources.want)
+		set->sources.want(set->sources.want_context, device_path, &(struct build_id){ 0 });
 }
 
 /* The recording carries the map in parts, which may end inside a line. */
@@ -35,13 +39,27 @@ static void parse_recorded_lines(struct path_record *map)
 	buffer_drop_front(&map->contents, last + 1 - text);
 }
 
+static bool is_same_file(const char *path, const char *other_path)
+{
+	struct stat a, b;
+
+	return stat(path, &a) == 0 && stat(other_path, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
 static void load_map(struct image_set *set, struct jit *jit)
 {
 	parse_recorded_lines(jit->map);
-	if (jit->tried_map || jit->map->symbols.ranges.count)
+	if (jit->tried_map || jit->map->symbols.ranges.count || jit->map->timed.lines.count)
 		return;
 	jit->tried_map = true;
-	jit->map_path = find_file(set, jit->map->path);
+	if (set->info->producer == PRODUCER_PERF && !set->symfs)
+		jit->map_path = find_file(set, jit_map_in_container(set, jit->pid));
+	/* The file at the usual path reads better in a message, where it is the same one. */
+	if (!jit->map_path || is_same_file(jit->map_path, jit->map->path))
+		jit->map_path = find_file(set, jit->map->path);
+	if (!jit->map_path && !jit->parent)
+		want_file(set, jit->map->path);
 	if (jit->map_path) {
 		AUTO_BUFFER text = { 0 };
 
@@ -59,12 +77,25 @@ static bool is_of_earlier_process(const struct image_set *set, const struct jit 
 	       code->ranges.items[0].time_ns < jit->dump_mapped_ns;
 }
 
-static void load_dump(struct image_set *set, struct jit *jit)
+static const char *find_dump(struct image_set *set, const struct jit *jit)
 {
-	if (jit->tried_dump || !jit->dump_record)
+	AUTO_FREE string_list other_paths = { 0 };
+	const char *path = find_file(set, jit_dump_device_path(jit));
+
+	image_other_paths(jit->dump_image, &other_paths);
+	vector_for_each (other, &other_paths)
+		path = path ?: find_file(set, *other);
+	if (!path)
+		want_file(set, jit_dump_device_path(jit));
+	return path;
+}
+
+void jit_load_dump(struct image_set *set, struct jit *jit)
+{
+	if (jit->tried_dump || !jit->dump_image)
 		return;
 	jit->tried_dump = true;
-	jit->dump_path = find_file(set, jit->dump_record->path);
+	jit->dump_path = find_dump(set, jit);
 	if (jit->dump_path) {
 		AUTO_MAPPING file = { 0 };
 
@@ -76,12 +107,21 @@ static void load_dump(struct image_set *set, struct jit *jit)
 		jit_dump_release(&jit->dump);
 		jit->dump = (struct jit_dump){ 0 };
 	}
+	/* Loads are numbered across processes, since a child has its parent's too. */
+	vector_for_each (range, &jit->dump.code.ranges)
+		jit->dump.loads.items[range->number] = *jit_load_add(set, *range->symbol);
 }
 
 void jit_load(struct image_set *set, struct jit *jit)
 {
-	load_dump(set, jit);
+	jit_load_dump(set, jit);
 	load_map(set, jit);
+}
+
+bool jit_has_names(const struct jit *jit)
+{
+	return jit->dump.loads.count || jit->map->symbols.ranges.count ||
+	       jit->map->timed.lines.count;
 }
 
 bool jit_shares_clock(const struct recording_info *info, const struct jit_dump *dump)
@@ -91,36 +131,4 @@ bool jit_shares_clock(const struct recording_info *info, const struct jit_dump *
 
 	return attr && attr->use_clockid && attr->clockid == CLOCK_MONOTONIC &&
 	       !dump->has_cycle_times;
-}
-
-bool image_changes_over_time(const struct image *image)
-{
-	return image->jit && image->jit->dump_record;
-}
-
-uint64_t image_jit_offset(struct image *image, uint64_t runtime_addr, uint64_t time_ns)
-{
-	struct jit *jit = image->jit;
-
-	if (!image_changes_over_time(image))
-		return runtime_addr;
-	load_dump(image->set, jit);
-	bool has_time = time_ns && jit_shares_clock(image->set->info, &jit->dump);
-
-	return jit_dump_offset(&jit->dump, runtime_addr,
-			       has_time ? RANGE_LATEST : RANGE_UNAMBIGUOUS, time_ns);
-}
-
-const struct symbol *jit_find_symbol(struct image *image, uint64_t image_vaddr)
-{
-	struct jit *jit = image->jit;
-	const struct symbol *symbol = jit_dump_symbol(&jit->dump, image_vaddr);
-
-	if (symbol)
-		return symbol;
-	load_map(image->set, jit);
-	const struct range *range =
-		range_table_find(&jit->map->symbols, image_vaddr, RANGE_LATEST, 0);
-
-	return range ? range->symbol : NULL;
 }

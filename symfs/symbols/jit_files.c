@@ -13,9 +13,6 @@
 #define JIT_CODE_LOAD 0
 #define JIT_CODE_MOVE 1
 
-/* No process has code up here. A load's number follows this bit, and the low half is an offset. */
-#define LOAD_BIT (UINT64_C(1) << 63)
-
 void jit_map_parse(char *text, struct range_table *table)
 {
 	for (char *line; (line = text_next_line(&text));) {
@@ -46,7 +43,7 @@ static void read_record(struct jit_dump *dump, uint32_t type, uint64_t time_ns, 
 		return;
 	symbol.name = range_table_add(&dump->code, symbol, time_ns)->name;
 	name->pointer = (void *)symbol.name;
-	symbol.image_vaddr = LOAD_BIT | (uint64_t)dump->loads.count << 32;
+	symbol.image_vaddr = JIT_LOAD_BIT | (uint64_t)dump->loads.count << 32;
 	vector_push(&dump->loads, symbol);
 }
 
@@ -84,16 +81,6 @@ uint64_t jit_dump_offset(struct jit_dump *dump, uint64_t runtime_addr, enum rang
 	if (!range)
 		return runtime_addr;
 	return dump->loads.items[range->number].image_vaddr + (runtime_addr - range->start);
-}
-
-const struct symbol *jit_dump_symbol(const struct jit_dump *dump, uint64_t offset)
-{
-	uint64_t number = (offset & ~LOAD_BIT) >> 32;
-
-	if (!(offset & LOAD_BIT) || number >= dump->loads.count)
-		return NULL;
-	return (uint32_t)offset < dump->loads.items[number].size ? &dump->loads.items[number]
-								 : NULL;
 }
 
 void jit_dump_release(struct jit_dump *dump)

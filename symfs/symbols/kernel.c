@@ -112,17 +112,28 @@ static const struct symbol *from_kallsyms(struct image *image, uint64_t runtime_
 	return shown_symbol(image->set, &entry->symbol, kernel->kallsyms_slide);
 }
 
+struct range_table *kernel_own_symbols(struct image *image)
+{
+	struct path_record *record = image->own_names;
+	struct kallsyms kallsyms = { 0 };
+
+	if (record->contents.size) {
+		kallsyms_parse(&kallsyms, &record->contents);
+		vector_for_each (entry, &kallsyms.entries)
+			if (entry->symbol.size)
+				range_table_add(&record->symbols, entry->symbol, 0);
+		kallsyms_release(&kallsyms);
+	}
+	return &record->symbols;
+}
+
 /* The symbol's address is a runtime address. */
 static const struct symbol *find_at_runtime(struct image *image, uint64_t runtime_addr)
 {
 	struct image_set *set = image->set;
-	const struct range *generated =
-		range_table_find(&set->kernel.generated, runtime_addr, RANGE_UNAMBIGUOUS, 0);
 
-	if (generated)
-		return generated->symbol;
-	if (range_table_symbol(&set->kernel.generated, runtime_addr))
-		return NULL; /* Different programs had this address. */
+	if (image->own_names)
+		return range_table_symbol(kernel_own_symbols(image), runtime_addr);
 	const struct symbol *recorded =
 		range_table_symbol(recorded_symbols(set), runtime_addr)
 			?: range_table_symbol(&image->record->symbols, runtime_addr);
@@ -225,7 +236,6 @@ const struct symbol *kernel_find_symbol(struct image *image, uint64_t image_vadd
 
 void kernel_release(struct kernel *kernel)
 {
-	range_table_release(&kernel->generated);
 	hash_map_release(&kernel->shown);
 	buffer_release(&kernel->given_kallsyms);
 	kallsyms_release(&kernel->kallsyms);

@@ -212,3 +212,40 @@ bool layout_offset_to_vaddr(struct image *image, uint64_t file_offset, uint64_t 
 	*image_vaddr = vaddr_as_recorded(image, file_offset);
 	return true;
 }
+
+/* How far into its first page a segment starts. */
+static uint64_t lead_of(const struct elf_segment *segment)
+{
+	return segment->image_vaddr % page_sizes[0];
+}
+
+uint64_t image_code_beyond(struct image *image, uint64_t start_offset, bool is_executable,
+			   uint64_t distance, uint64_t *offset)
+{
+	const struct layout *layout = image_layout(image);
+	const struct elf_segment *segments = layout->segments;
+
+	for (size_t i = 0; i < layout->count; i++) {
+		const struct elf_segment *mapped = &segments[i];
+		const struct elf_segment *code = is_executable ? mapped : mapped + 1;
+		uint64_t image_vaddr =
+			start_offset - mapped->file_offset + mapped->image_vaddr + distance;
+
+		if (code == segments + layout->count || !is_code(code) ||
+		    start_offset - mapped->file_offset + lead_of(mapped) >=
+			    mapped->file_size + lead_of(mapped))
+			continue;
+		uint64_t inside = image_vaddr - code->image_vaddr + lead_of(code);
+
+		if (inside < code->file_size + lead_of(code)) {
+			*offset = image_vaddr - code->image_vaddr + code->file_offset;
+			return code->file_size + lead_of(code) - inside;
+		}
+	}
+	return 0;
+}
+
+void image_presume_moved(struct image *image)
+{
+	image->is_presumed_moved = true;
+}

@@ -1,10 +1,7 @@
 /* Decides which image a mapping belongs to. */
-#include <ctype.h>
-
 #include "base/text.h"
+#include "perfdata/wire/mapped_paths.h"
 #include "recorded_facts.h"
-
-#define JIT_MAP_FORMAT "/tmp/perf-%" PRIu32 ".map"
 
 static struct image *add_image(struct image_set *set, enum image_kind kind, const char *path,
 			       const char *short_name)
@@ -28,8 +25,8 @@ static void **image_slot(struct image_set *set, const char *path, uint64_t hash)
 			->pointer;
 }
 
-static struct image *get_image(struct image_set *set, enum image_kind kind, const char *path,
-			       const char *short_name, uint64_t variant)
+struct image *image_set_get(struct image_set *set, enum image_kind kind, const char *path,
+			    const char *short_name, uint64_t variant)
 {
 	void **slot = image_slot(set, path, hash_pair(kind, variant));
 
@@ -40,7 +37,7 @@ static struct image *get_image(struct image_set *set, enum image_kind kind, cons
 
 struct image *image_set_unknown(struct image_set *images)
 {
-	return get_image(images, IMAGE_UNKNOWN, "[unknown]", "[unknown]", 0);
+	return image_set_get(images, IMAGE_UNKNOWN, "[unknown]", "[unknown]", 0);
 }
 
 static void take_mapped_id(struct image *image, const struct mmap_event *mmap)
@@ -87,8 +84,9 @@ static char *module_short_name(const char *path)
 	return name;
 }
 
-static struct image_placement place_in_kernel(struct image_set *set, const struct mmap_event *mmap)
+static struct image_placement place_in_kernel(struct image_set *set, const struct event *event)
 {
+	const struct mmap_event *mmap = &event->mmap;
 	const char *anchor_name = text_after(mmap->path, KERNEL_PATH);
 
 	if (anchor_name)
@@ -98,67 +96,35 @@ static struct image_placement place_in_kernel(struct image_set *set, const struc
 	if (strcmp(mmap->path, "__entry_SYSCALL_64_trampoline") == 0)
 		return (struct image_placement){ kernel_image(set), mmap->file_offset };
 	AUTO_FREE char *name = module_short_name(mmap->path);
-	struct image *image = get_image(set, IMAGE_MODULE, mmap->path, name, mmap->runtime_addr);
+	struct image *image =
+		image_set_get(set, IMAGE_MODULE, mmap->path, name,
+			      hash_pair(mmap->runtime_addr, build_id_hash(&mmap->build_id)));
 
+	/* The kernel's symbols in the recording may be those of a module that was here before. */
+	if (event->time_ns && set->info->producer == PRODUCER_PERFRIG) {
+		AUTO_FREE char *path =
+			xasprintf(MODULE_SYMBOLS_PATH_FORMAT, name, mmap->runtime_addr,
+				  build_id_format(&mmap->build_id).hex);
+
+		image->own_names = image_set_record(set, path);
+	}
 	image->module_base = mmap->runtime_addr;
 	take_mapped_id(image, mmap);
 	return (struct image_placement){ image, mmap->runtime_addr };
 }
 
-static struct jit *jit_of(struct image_set *set, uint32_t pid)
+/* A BPF program or a trampoline. Like perf, this shows each under its own name. */
+static struct image *place_kernel_symbol(struct image_set *set, const struct ksymbol_event *code)
 {
-	struct hash_entry *entry = hash_map_get(&set->jits, pid, 0);
+	struct image *image = image_set_get(set, IMAGE_MODULE, code->name, code->name,
+					    hash_pair(code->runtime_addr, code->size));
 
-	if (!entry->pointer) {
-		AUTO_FREE char *path = xasprintf(JIT_MAP_FORMAT, pid);
-		struct jit jit = { .map = image_set_record(set, path) };
-
-		entry->pointer = arena_memdup(&set->storage, &jit, sizeof(jit));
+	if (!image->own_names) {
+		image->own_names = image->record;
+		range_table_add(&image->record->symbols,
+				(struct symbol){ code->runtime_addr, code->size, code->name }, 0);
 	}
-	return entry->pointer;
-}
-
-/* What perf calls "[JIT] tid N" when it is executable. */
-static bool is_anonymous(const char *path)
-{
-	return strcmp(path, "//anon") == 0 || strcmp(path, "[heap]") == 0 ||
-	       text_starts_with(path, "/dev/zero") || text_starts_with(path, "/anon_hugepage") ||
-	       text_starts_with(path, "[stack") || text_starts_with(path, "/SYSV");
-}
-
-/* .NET and ART keep their code here. perf shows such memory under its own name. */
-static bool is_named_memory(const char *path)
-{
-	return text_starts_with(path, "/memfd:") || text_starts_with(path, "[anon:") ||
-	       text_starts_with(path, "/dev/ashmem/");
-}
-
-static struct image *place_jit(struct image_set *set, const char *path, uint32_t pid)
-{
-	struct jit *jit = jit_of(set, pid);
-	AUTO_FREE char *name = xasprintf("[JIT] tid %" PRId32, (int32_t)pid);
-	struct image *image = is_anonymous(path)
-				      ? get_image(set, IMAGE_JIT, jit->map->path, name, pid)
-				      : get_image(set, IMAGE_JIT, path, path_basename(path), pid);
-
-	image->jit = jit;
 	return image;
-}
-
-/* A JIT maps its jit-PID.dump only so that the recording tells where the file is. */
-static void note_jit_dump(struct image_set *set, const struct event *event)
-{
-	const char *path = event->mmap.path;
-	const char *number = text_after(path_basename(path), "jit-");
-
-	if (!number || !isdigit((unsigned char)*number) || !text_ends_with(number, ".dump"))
-		return;
-	struct jit *jit = jit_of(set, event->pid);
-
-	if (jit->dump_record)
-		return;
-	jit->dump_record = image_set_record(set, path);
-	jit->dump_mapped_ns = event->time_ns;
 }
 
 /* perf gives a 32-bit process's vDSO the name, and so the build-id, of the 64-bit one. */
@@ -168,8 +134,9 @@ static struct image *place_vdso(struct image_set *set, const struct mmap_event *
 			 set->info->producer != PRODUCER_PERFRIG &&
 			 arch_narrow(set->info->arch) != set->info->arch;
 	bool is_told_by_id = set->info->producer == PRODUCER_PERFRIG;
-	struct image *image = get_image(set, IMAGE_VDSO, mmap->path, mmap->path,
-					is_told_by_id ? build_id_hash(&mmap->build_id) : is_compat);
+	struct image *image =
+		image_set_get(set, IMAGE_VDSO, mmap->path, mmap->path,
+			      is_told_by_id ? build_id_hash(&mmap->build_id) : is_compat);
 
 	image->is_compat_vdso = is_compat;
 	take_mapped_id(image, mmap);
@@ -188,10 +155,12 @@ static bool is_art_cache(const struct image_set *set, const char *path)
 
 static struct image *place_art_cache(struct image_set *set, const char *path)
 {
-	struct image *image = get_image(set, IMAGE_JIT, path, path_basename(path), 0);
+	struct image *image = image_set_get(set, IMAGE_JIT, path, path_basename(path), 0);
 
 	if (!image->jit) {
-		struct jit jit = { .map = image->record, .tried_map = true };
+		struct jit jit = { .map = image->record,
+				   .ended_ns = UINT64_MAX,
+				   .tried_map = true };
 
 		image->jit = arena_memdup(&set->storage, &jit, sizeof(jit));
 	}
@@ -218,11 +187,15 @@ static void note_code_mapping(struct image *image, const struct mmap_event *mmap
 }
 
 /* One build at one path is one image, whether its mappings came with an id or with an inode. */
-static struct image *place_file(struct image_set *set, const struct mmap_event *mmap,
+static struct image *place_file(struct image_set *set, const struct event *event,
 				const struct elf_identity *told)
 {
+	const struct mmap_event *mmap = &event->mmap;
+	const struct path_tenant *tenant = path_tenant_of(set, mmap);
 	const struct build_id *id = told ? elf_identity_id(told) : &mmap->build_id;
 	uint64_t member = is_archive(mmap->path) && mmap->is_executable ? mmap->file_offset : 0;
+
+	member += tenant ? tenant->variant : 0;
 	struct image *image =
 		id->size ? *image_slot(set, mmap->path, build_id_hash(id) + member) : NULL;
 
@@ -233,6 +206,7 @@ static struct image *place_file(struct image_set *set, const struct mmap_event *
 		if (!image || (id->size && !build_id_equal(id, image_recorded_id(image)))) {
 			image = add_image(set, IMAGE_FILE, mmap->path, path_basename(mmap->path));
 			image->key = mmap->file;
+			image->tenant = tenant;
 			image->identity = told ? *told : (struct elf_identity){ .build_id = *id };
 			if (!mmap->build_id.size)
 				*slot = image;
@@ -240,39 +214,53 @@ static struct image *place_file(struct image_set *set, const struct mmap_event *
 		if (id->size)
 			*image_slot(set, mmap->path, build_id_hash(id) + member) = image;
 	}
-	if (mmap->is_executable)
-		note_code_mapping(image, mmap);
+	if (!mmap->is_executable)
+		return image;
+	note_code_mapping(image, mmap);
+	image->last_mapper =
+		(struct mapper){ event->pid, mmap->runtime_addr, mmap->runtime_addr + mmap->size };
+	if (!image->first_mapper.pid)
+		image->first_mapper = image->last_mapper;
 	return image;
 }
 
 struct image_placement image_set_place(struct image_set *images, const struct event *event)
 {
 	const struct mmap_event *mmap = &event->mmap;
+
+	if (event->kind == EVENT_KSYMBOL)
+		return (struct image_placement){ place_kernel_symbol(images, &event->ksymbol),
+						 event->ksymbol.runtime_addr };
 	const char *path = mmap->path;
 
 	if (event->mode == CPU_MODE_GUEST_KERNEL)
-		return (struct image_placement){ get_image(images, IMAGE_UNKNOWN,
-							   "[guest.kernel.kallsyms]",
-							   "[guest.kernel.kallsyms]", 0),
+		return (struct image_placement){ image_set_get(images, IMAGE_UNKNOWN,
+							       "[guest.kernel.kallsyms]",
+							       "[guest.kernel.kallsyms]", 0),
 						 mmap->runtime_addr };
 	if (event->mode == CPU_MODE_KERNEL || text_starts_with(path, KERNEL_PATH))
-		return place_in_kernel(images, mmap);
+		return place_in_kernel(images, event);
 	if (path_is_vdso(path))
 		return (struct image_placement){ place_vdso(images, mmap), 0 };
 	if (is_art_cache(images, path))
 		return (struct image_placement){ place_art_cache(images, path),
 						 mmap->runtime_addr };
-	if (is_anonymous(path) && !mmap->is_executable)
-		return (struct image_placement){ get_image(images, IMAGE_UNKNOWN, path,
-							   path_basename(path), 0),
+	if (path_is_anonymous(path) && !mmap->is_executable)
+		return (struct image_placement){ image_set_get(images, IMAGE_UNKNOWN, path,
+							       path_basename(path), 0),
 						 mmap->runtime_addr };
 	const struct elf_identity *told =
 		image_set_find_identity(images, path, &mmap->file, &mmap->build_id);
-	bool is_elf = mmap->build_id.size || (told && elf_identity_id(told)->size);
+	bool is_elf = mmap->build_id.size ||
+		      (told && elf_identity_id(told)->size && !elf_identity_is_replaced_mark(told));
 
-	if (is_anonymous(path) || (is_named_memory(path) && mmap->is_executable && !is_elf))
-		return (struct image_placement){ place_jit(images, path, event->pid),
+	if (path_is_anonymous(path) ||
+	    (path_is_named_memory(path) && mmap->is_executable && !is_elf))
+		return (struct image_placement){ jit_place(images, path, event->pid),
 						 mmap->runtime_addr };
-	note_jit_dump(images, event);
-	return (struct image_placement){ place_file(images, mmap, told), mmap->file_offset };
+	struct image *image = place_file(images, event, told);
+
+	if (path_is_jit_dump(path))
+		jit_note_dump(images, event, image);
+	return (struct image_placement){ image, mmap->file_offset };
 }

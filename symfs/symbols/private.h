@@ -3,8 +3,9 @@
 
 #include "base/hash_map.h"
 #include "base/string_table.h"
-#include "jit_files.h"
+#include "jit.h"
 #include "kallsyms.h"
+#include "path_tenants.h"
 #include "symfs/elf/elf_symbols.h"
 #include "symfs/store/lookup.h"
 #include "symfs/symbols/image_set.h"
@@ -22,6 +23,8 @@ struct path_record {
 	bool has_min_vaddr, has_min_vaddr_offset;
 	uint64_t min_vaddr, min_vaddr_offset;
 	struct buffer contents; /* the part that has not been parsed yet */
+	struct timed_map timed;
+	uint32_t tenant_count, listed_builds;
 };
 
 /* Why no file names an image. */
@@ -32,6 +35,9 @@ enum refusal {
 	REFUSAL_OTHER_RELEASE,
 	REFUSAL_REPLACED,
 	REFUSAL_UNREADABLE,
+	REFUSAL_OTHER_TENANT,
+	REFUSAL_SEVERAL_NAMESAKES,
+	REFUSAL_OTHER_SIZE,
 };
 
 /* The host's files for one image, all of one build, and the indexes made from them. */
@@ -39,7 +45,8 @@ struct binary {
 	VECTOR(struct elf_file *) files;
 	struct elf_file *code, *symtab, *debug; /* the best for each job, or NULL */
 	const struct elf_file *original;	/* the one at the device's path */
-	bool is_proven;
+	bool is_proven, is_namesake;
+	enum tenancy tenancy; /* as it was when they were searched for */
 	enum refusal refusal;
 	const char *refused_path;
 	struct elf_identity refused_identity;
@@ -65,13 +72,10 @@ struct layout {
 	struct elf_segment segments[ELF_MAX_SEGMENTS];
 };
 
-/* All that names the generated code of one process. */
-struct jit {
-	struct path_record *map, *dump_record;
-	uint64_t dump_mapped_ns; /* 0 if that was before the recording */
-	bool tried_map, tried_dump, has_stale_dump;
-	const char *map_path, *dump_path; /* the host files that were read, or NULL */
-	struct jit_dump dump;
+/* A process that mapped a file's code, and where. */
+struct mapper {
+	uint32_t pid;
+	uint64_t start, end;
 };
 
 struct image {
@@ -85,9 +89,15 @@ struct image {
 	uint64_t facts_seen;
 	size_t mapping_count;
 	struct code_mapping mappings[ELF_MAX_SEGMENTS];
+	struct mapper first_mapper, last_mapper;
+	const struct path_tenant *tenant;
 	uint64_t module_base;
+	struct path_record
+		*own_names; /* for kernel code that came during the recording, all it has */
+	bool is_presumed_moved;
 	bool is_compat_vdso; /* of a 32-bit process on a 64-bit kernel */
 	struct jit *jit;
+	struct image *forebear;
 
 	struct binary *binary;
 	struct layout layout;
@@ -102,8 +112,7 @@ struct kernel {
 	bool knows_slide;
 	uint64_t slide; /* runtime_addr minus vmlinux's image_vaddr */
 	bool tried_slide;
-	struct range_table generated; /* BPF programs and trampolines */
-	struct hash_map shown;	      /* symbols from tables, in the image's own addresses */
+	struct hash_map shown; /* symbols from tables, in the image's own addresses */
 
 	struct buffer given_kallsyms;
 	bool tried_kallsyms;
@@ -121,10 +130,11 @@ struct image_set {
 	VECTOR(struct image *) images;
 	VECTOR(struct binary *) binaries;
 	VECTOR(struct elf_file *) vdsos;
-	/* Both by path number, and a hash of whatever tells files with that path apart. */
-	struct hash_map images_by_key, identities;
-	struct hash_map jits; /* by pid */
-	uint64_t fact_count;  /* grows with each identity or vDSO that the recording tells of */
+	/* These are by path number, and a hash of whatever tells files with that path apart. */
+	struct hash_map images_by_key, identities, outer_paths;
+	struct hash_map tenants, last_tenants; /* by path number, and by inode or by device */
+	struct jits jits;
+	uint64_t fact_count; /* grows with each identity or vDSO that the recording tells of */
 	struct kernel kernel;
 	struct arena storage;
 };
@@ -134,7 +144,21 @@ struct path_record *image_set_record(struct image_set *set, const char *path);
 /* Formats text that lives as long as the set. */
 const char *image_set_say(struct image_set *set, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* placement.c */
+/* Finds the image with this kind, path and variant, or adds it. */
+struct image *image_set_get(struct image_set *set, enum image_kind kind, const char *path,
+			    const char *short_name, uint64_t variant);
+
+/* other_views.c */
+/* Whether this host made the recording, and the file has the inode that was mapped. */
+bool image_has_inode_of(const struct image *image, const char *host_path);
+/* Where this host reaches the map of a process that still runs, by its own root and pid; or NULL.
+ */
+const char *jit_map_in_container(struct image_set *set, uint32_t pid);
+
 /* recorded_facts.c */
+/* Where the agent found a file of a container or chroot; NULL for any other. */
+const char *image_outer_path(struct image *image);
 /* Takes in what the recording has said about the image since the last call. */
 const struct elf_identity *image_identity(struct image *image);
 
@@ -167,6 +191,7 @@ bool layout_offset_to_vaddr(struct image *image, uint64_t file_offset, uint64_t 
 MUST_CHECK struct error *kernel_check_sources(struct image_set *set);
 /* Whether it is known where vmlinux was loaded. */
 bool kernel_find_slide(struct image_set *set);
+struct range_table *kernel_own_symbols(struct image *image);
 uint64_t kernel_offset_to_vaddr(struct image *image, uint64_t runtime_addr);
 const struct symbol *kernel_find_symbol(struct image *image, uint64_t image_vaddr);
 void kernel_release(struct kernel *kernel);
@@ -174,8 +199,3 @@ void kernel_release(struct kernel *kernel);
 /* kallsyms_source.c */
 /* Chooses, checks and loads the kallsyms on first use. The verdict says how that went. */
 const struct image_status *kallsyms_source_status(struct image_set *set);
-
-/* jit.c */
-void jit_load(struct image_set *set, struct jit *jit);
-bool jit_shares_clock(const struct recording_info *info, const struct jit_dump *dump);
-const struct symbol *jit_find_symbol(struct image *image, uint64_t image_vaddr);

@@ -3,7 +3,8 @@
 
 struct search {
 	const struct range *ranges, *best;
-	uint64_t address, time_ns;
+	uint64_t address, last_address, time_ns;
+	range_pointers *all; /* if it is given, nothing is chosen */
 	enum range_choice choice;
 	bool is_ambiguous;
 };
@@ -98,25 +99,45 @@ static void visit(struct search *search, size_t low, size_t high)
 		if (range->subtree_end <= search->address)
 			return;
 		visit(search, low, middle);
-		if (range->start > search->address)
+		if (range->start > search->last_address)
 			return;
-		if (search->address < range->end)
+		if (search->address < range->end && search->all)
+			vector_push(search->all, range);
+		else if (search->address < range->end)
 			consider(search, range);
 		low = middle + 1;
 	}
 }
 
-const struct range *range_table_find(struct range_table *table, uint64_t address,
-				     enum range_choice choice, uint64_t time_ns)
+static void search_table(struct range_table *table, struct search *search)
 {
-	struct search search = { table->ranges.items, NULL, address, time_ns, choice, false };
-
 	if (table->sorted_count < table->ranges.count) {
 		merge_new_ranges(table);
 		note_subtree_ends(table->ranges.items, 0, table->ranges.count);
 	}
-	visit(&search, 0, table->ranges.count);
+	search->ranges = table->ranges.items;
+	visit(search, 0, table->ranges.count);
+}
+
+const struct range *range_table_find(struct range_table *table, uint64_t address,
+				     enum range_choice choice, uint64_t time_ns)
+{
+	struct search search = {
+		.address = address, .last_address = address, .time_ns = time_ns, .choice = choice
+	};
+
+	search_table(table, &search);
 	return search.is_ambiguous ? NULL : search.best;
+}
+
+void range_table_collect(struct range_table *table, uint64_t address, uint64_t size,
+			 range_pointers *found)
+{
+	found->count = 0;
+	if (size)
+		search_table(table, &(struct search){ .address = address,
+						      .last_address = address + size - 1,
+						      .all = found });
 }
 
 const struct symbol *range_table_symbol(struct range_table *table, uint64_t address)

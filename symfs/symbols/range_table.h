@@ -35,6 +35,11 @@ const struct symbol *range_table_add(struct range_table *table, struct symbol sy
 /* The range holds until the table changes. */
 const struct range *range_table_find(struct range_table *table, uint64_t address,
 				     enum range_choice choice, uint64_t time_ns);
+typedef VECTOR(const struct range *) range_pointers;
+
+/* Replaces `found` with all the ranges that overlap these addresses. */
+void range_table_collect(struct range_table *table, uint64_t address, uint64_t size,
+			 range_pointers *found);
 /* The symbol of the innermost range. */
 const struct symbol *range_table_symbol(struct range_table *table, uint64_t address);
 void range_table_release(struct range_table *table);

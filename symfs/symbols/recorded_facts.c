@@ -49,6 +49,8 @@ const struct elf_identity *image_identity(struct image *image)
 	image->facts_seen = set->fact_count;
 	if (image->kind == IMAGE_VDSO && image->binary && !image->binary->is_proven)
 		image->binary = NULL;
+	if (image->binary && image->binary->tenancy != image_tenancy(image))
+		image->binary = NULL;
 	if (image->identity.segment_count || image->is_compat_vdso)
 		return &image->identity;
 	const struct build_id known = *elf_identity_id(&image->identity);
@@ -66,12 +68,23 @@ const struct elf_identity *image_identity(struct image *image)
 	return &image->identity;
 }
 
+const char *image_outer_path(struct image *image)
+{
+	const struct build_id *id = elf_identity_id(image_identity(image));
+	const struct hash_entry *entry =
+		hash_map_find(&image->set->outer_paths, image->record->number,
+			      id->size ? build_id_hash(id) : file_key_hash(&image->key));
+
+	return entry ? entry->pointer : NULL;
+}
+
 static void keep_identity(struct image_set *set, const struct identity_event *event)
 {
 	/* perf lists the kernel under the name of the vmlinux that it found. */
 	bool is_kernel = text_starts_with(event->path, KERNEL_PATH) ||
 			 text_starts_with(path_basename(event->path), "vmlinux");
-	uint32_t path = image_set_record(set, is_kernel ? KERNEL_PATH : event->path)->number;
+	struct path_record *record = image_set_record(set, is_kernel ? KERNEL_PATH : event->path);
+	uint32_t path = record->number;
 	const struct build_id *id = elf_identity_id(&event->identity);
 	struct elf_identity *identity =
 		arena_memdup(&set->storage, &event->identity, sizeof(*identity));
@@ -80,12 +93,17 @@ static void keep_identity(struct image_set *set, const struct identity_event *ev
 	if (id->size) {
 		struct hash_entry *entry = hash_map_get(&set->identities, path, build_id_hash(id));
 
+		record->listed_builds += !entry->pointer;
 		/* A bare build-id record adds nothing to the agent's own look at the file. */
 		if (entry->pointer && !identity->segment_count)
 			identity = entry->pointer;
 		entry->pointer = identity;
 	}
 	hash_map_get(&set->identities, path, file_key_hash(&event->file))->pointer = identity;
+	if (event->outer_path && event->outer_path[0] == '/')
+		hash_map_get(&set->outer_paths, path,
+			     id->size ? build_id_hash(id) : file_key_hash(&event->file))
+			->pointer = arena_strdup(&set->storage, event->outer_path);
 	set->fact_count++;
 }
 
@@ -110,6 +128,14 @@ static void keep_symbols(struct image_set *set, const struct symbols_event *even
 
 static void keep_contents(struct image_set *set, const struct contents_event *event)
 {
+	if (event->written.by_ns) {
+		AUTO_BUFFER text = { 0 };
+
+		buffer_append(&text, event->contents.data, event->contents.size);
+		timed_map_add(set, &image_set_record(set, event->path)->timed, text.data,
+			      event->written);
+		return;
+	}
 	if (!path_is_vdso(event->path)) {
 		buffer_append(&image_set_record(set, event->path)->contents, event->contents.data,
 			      event->contents.size);
@@ -125,15 +151,10 @@ static void keep_contents(struct image_set *set, const struct contents_event *ev
 
 void image_set_learn(struct image_set *images, const struct event *event)
 {
-	const struct ksymbol_event *code = &event->ksymbol;
-
 	if (event->kind == EVENT_IDENTITY)
 		keep_identity(images, &event->identity);
 	else if (event->kind == EVENT_SYMBOLS)
 		keep_symbols(images, &event->symbols);
 	else if (event->kind == EVENT_CONTENTS)
 		keep_contents(images, &event->contents);
-	else if (event->kind == EVENT_KSYMBOL && !code->is_removed)
-		range_table_add(&images->kernel.generated,
-				(struct symbol){ code->runtime_addr, code->size, code->name }, 0);
 }

@@ -1,7 +1,13 @@
 /* Says how far an image's names can be trusted, why not further, and what to do about it. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/text.h"
 #include "private.h"
 #include "symfs/elf/go_table.h"
 
+#define RECORD_EACH_ID "Record with `perfrig record`, or with `perf record --buildid-mmap`."
+#define RECORD_OLD_FILE "Restart the program, or record with `perfrig record` as root."
 #define SHORT_ID "%.12s…"
 
 static void explain(struct image *image, enum image_verdict verdict, const char *reason,
@@ -34,6 +40,28 @@ static const char *describe_other_id(struct image *image, const struct binary *b
 
 	return image_set_say(set, "%s is not the file that ran (%s, recorded %s)",
 			     binary->refused_path, describe_id(set, found), recorded);
+}
+
+/* The command that puts a file of the symfs at the image's own path, where it is taken on trust. */
+static const char *how_to_choose(struct image *image, const char *host_path)
+{
+	struct image_set *set = image->set;
+	const char *path = image->record->path, *origin = symfs_find_origin(set->symfs, host_path);
+	int directory_length = MAX((int)(path_basename(path) - path) - 1, 1);
+	AUTO_FREE char *source = xasprintf("%s:%.*s", origin ?: "", directory_length, path);
+	AUTO_FREE char *target = xasprintf("%s%s", set->sources.symfs, path);
+	AUTO_BUFFER command = { 0 };
+
+	buffer_append_string(&command, origin ? "perfrig symfs create --symfs " : "install -D ");
+	text_append_shell_word(&command, origin ? set->sources.symfs : host_path);
+	buffer_append_string(&command, origin ? " --from " : " ");
+	text_append_shell_word(&command, origin ? source : target);
+	return image_set_say(set, "If this one ran, run `%s`.", command.data);
+}
+
+static const char *origin_of(struct image_set *set, const char *host_path)
+{
+	return (set->symfs ? symfs_find_origin(set->symfs, host_path) : NULL) ?: host_path;
 }
 
 static const char *how_to_supply(const struct image *image)
@@ -75,16 +103,61 @@ static bool explain_refusal(struct image *image, const struct binary *binary)
 		explain(image, IMAGE_MISMATCHED,
 			image_set_say(
 				set,
-				"%s was replaced while it ran, and the recording has no id for "
+				"%s was replaced while it ran%s, and the recording has no id for "
 				"the old file",
-				path),
-			"Restart the program, or record with `perfrig record` as root.");
+				path,
+				image_was_deleted(image)
+					? ""
+					: ", or ran in a container that soon ended"),
+			RECORD_OLD_FILE);
+		break;
+	case REFUSAL_OTHER_TENANT:
+		explain(image, IMAGE_MISMATCHED,
+			image_set_say(
+				set,
+				"several files had the path %s during the recording, and perf did not record which build this one was",
+				image->record->path),
+			RECORD_EACH_ID);
+		break;
+	case REFUSAL_SEVERAL_NAMESAKES:
+		explain(image, IMAGE_MISSING,
+			image_set_say(
+				set,
+				"the recording has no id for %s, and the symfs has several builds of that name, such as %s",
+				image->record->path, origin_of(set, path)),
+			how_to_choose(image, path));
+		break;
+	case REFUSAL_OTHER_SIZE:
+		explain(image, IMAGE_MISSING,
+			image_set_say(
+				set,
+				"the recording has no id for %s, and %s does not have the recorded size of code",
+				image->record->path, origin_of(set, path)),
+			how_to_choose(image, path));
 		break;
 	case REFUSAL_UNREADABLE:
 		explain(image, IMAGE_MISSING,
 			image_set_say(set, "%s cannot be read as an ELF file", path), remedy);
 		break;
 	}
+	return true;
+}
+
+/* A file at its path outside would be another one, and no refusal of it is the reason. */
+static bool explain_other_view(struct image *image)
+{
+	const char *outer_path = image_outer_path(image);
+	struct image_set *set = image->set;
+
+	if (!outer_path || image_was_deleted(image) || (set->symfs && image->binary->refusal))
+		return false;
+	explain(image, IMAGE_MISSING,
+		image_set_say(set, "%s (%s) is in a container or chroot, and was not found %s",
+			      image->record->path, describe_id(set, &image->identity),
+			      set->symfs ? image_set_say(set, "in %s", set->sources.symfs)
+			      : host_made(set->info) ? image_set_say(set, "at %s", outer_path)
+						     : "here"),
+		"Run `perfrig symfs create` with --from its build tree, or with -i while the container runs, and give that --symfs.");
 	return true;
 }
 
@@ -105,11 +178,27 @@ static void explain_absence(struct image *image)
 	else if (image->kind == IMAGE_VDSO)
 		explain(image, IMAGE_MISSING, "the recording has no copy of the device's vDSO",
 			how_to_supply(image));
+	else if (elf_identity_is_replaced_mark(&image->identity) ||
+		 (image_was_deleted(image) && !elf_identity_id(&image->identity)->size))
+		explain(image, IMAGE_MISSING,
+			image_set_say(set, "%s was gone before it could be identified", path),
+			RECORD_OLD_FILE);
 	else if (set->symfs)
 		explain(image, IMAGE_MISSING,
 			image_set_say(set, "%s is not in %s", file, set->sources.symfs),
 			"Add its build tree or sysroot to PERF_SYMBOL_DIRS, and run `make "
 			"perf-create-symfs`.");
+	else if (host_made(set->info) && access(path, F_OK) != 0 && errno == EACCES)
+		explain(image, IMAGE_MISSING,
+			image_set_say(set, "%s is in a directory that this user may not search",
+				      file),
+			how_to_supply(image));
+	else if (host_made(set->info) && set->info->producer == PRODUCER_PERF)
+		explain(image, IMAGE_MISSING,
+			image_set_say(set,
+				      "%s no longer exists, or was in a container that has ended",
+				      file),
+			how_to_supply(image));
 	else if (host_made(set->info))
 		explain(image, IMAGE_MISSING, image_set_say(set, "%s no longer exists", file),
 			how_to_supply(image));
@@ -132,7 +221,7 @@ static void explain_unproven(struct image *image, const char *path)
 			image->short_name, path),
 		image->binary->original && image->binary->original->archive_offset
 			? "Check that the archive is the one on the device."
-		: has_id ? "Record with `perfrig record`, or with `perf record --buildid-mmap`."
+		: has_id ? RECORD_EACH_ID
 			 : "Link with -Wl,--build-id, or record with `perfrig record`.");
 }
 
@@ -144,7 +233,7 @@ static void explain_file(struct image *image, const struct binary *binary)
 	if (image->record->symbols.ranges.count) {
 		image->status.has_symbols = true;
 	} else if (!path) {
-		if (!explain_refusal(image, binary))
+		if (!explain_other_view(image) && !explain_refusal(image, binary))
 			explain_absence(image);
 	} else if (!image_layout(image)->count) {
 		explain(image, IMAGE_MISSING,
@@ -154,8 +243,15 @@ static void explain_file(struct image *image, const struct binary *binary)
 				"how the file that ran was laid out",
 				path),
 			"Add the stripped file to the symfs, or record with `perfrig record`.");
+	} else if (!binary->is_proven && binary->tenancy != TENANCY_SOLE) {
+		explain(image, IMAGE_UNPROVEN,
+			image_set_say(
+				set,
+				"several files had the path %s during the recording, so it is unproven that %s is this one",
+				image->record->path, path),
+			RECORD_EACH_ID);
 	} else if (!binary->is_proven) {
-		explain_unproven(image, path);
+		explain_unproven(image, binary->is_namesake ? origin_of(set, path) : path);
 		if (!image->status.has_symbols && image->kind == IMAGE_FILE)
 			image->status.reason =
 				image_set_say(set, "%s; it is also stripped", image->status.reason);
@@ -168,6 +264,10 @@ static void explain_file(struct image *image, const struct binary *binary)
 				      path, elf_file_go_table(binary->code) ? "Go" : "exported"),
 			"Add its unstripped build or its debug package to PERF_SYMBOL_DIRS, and run "
 			"`make perf-create-symfs`.");
+	} else if (image->is_presumed_moved) {
+		explain(image, IMAGE_UNPROVEN,
+			"anonymous memory took the place of its code, and is presumed to be a copy on huge pages",
+			"If the library was unloaded instead, record with -p once that has happened.");
 	}
 }
 
@@ -235,8 +335,21 @@ static void explain_kernel(struct image *image, const struct binary *binary)
 
 	if (is_placed && binary->is_proven)
 		return;
+	if (image->own_names && !kernel_own_symbols(image)->ranges.count) {
+		if (is_placed)
+			explain_unproven(image, file->path);
+		else if (strcmp(image->short_name, REPLACED_MODULE_NAME) == 0)
+			explain(image, IMAGE_MISSING,
+				"one module took another's address at about this time", NULL);
+		else if (!explain_refusal(image, binary))
+			explain(image, IMAGE_MISSING,
+				image_set_say(set, "%s was unloaded before its names could be read",
+					      image->short_name),
+				"Add its .ko file to the symfs.");
+		return;
+	}
 	status->has_symbols = true;
-	if (image->record->symbols.ranges.count ||
+	if (image->own_names || image->record->symbols.ranges.count ||
 	    image_set_record(set, KERNEL_PATH)->symbols.ranges.count) {
 		/* The names are right, but a file that was meant to give lines is not in use. */
 		if (!binary->files.count && explain_refusal(image, binary))
@@ -271,7 +384,9 @@ static void explain_jit(struct image *image)
 	struct jit *jit = image->jit;
 
 	jit_load(set, jit);
-	image->status.has_symbols = jit->dump.loads.count || jit->map->symbols.ranges.count;
+	for (int i = 0; i < MAX_JIT_ANCESTORS && jit->parent && !jit_has_names(jit); i++)
+		jit_load(set, jit = jit->parent);
+	image->status.has_symbols = jit_has_names(jit);
 	image->status.debug_path = jit->dump.loads.count ? jit->dump_path : jit->map_path;
 	if (jit->dump.loads.count && !jit_shares_clock(set->info, &jit->dump))
 		explain(image, IMAGE_PROVEN,
@@ -301,9 +416,9 @@ static void explain_jit(struct image *image)
 			image_set_say(set, "%s has no line of the form `START SIZE NAME`",
 				      jit->map_path),
 			"Copy the file from the device again.");
-	else if (jit->dump_record)
+	else if (jit->dump_image)
 		explain(image, IMAGE_MISSING,
-			image_set_say(set, "%s %s", jit->dump_path ?: jit->dump_record->path,
+			image_set_say(set, "%s %s", jit->dump_path ?: jit_dump_device_path(jit),
 				      jit->dump_path ? "names no code" : "was not found"),
 			"Copy the file from the device to the same path in the symfs.");
 	else
@@ -327,6 +442,7 @@ const struct image_status *image_status(struct image *image)
 		.code_path = binary->code ? binary->code->path : NULL,
 		.debug_path = debug ? debug->path : NULL,
 		.has_symbols = binary->symtab || is_go,
+		.is_namesake = binary->is_namesake,
 		.has_lines = (debug && debug->has_lines) || is_go,
 		.has_unwind_tables = (binary->code && binary->code->has_unwind_tables) ||
 				     (debug && debug->has_unwind_tables) || is_go,

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		uint64_t offset =
 			jit_dump_offset(&dump, range->start, RANGE_LATEST, range->time_ns);
 
-		assert(range->start == range->end || jit_dump_symbol(&dump, offset));
+		assert(range->start == range->end || (offset & JIT_LOAD_BIT));
 	}
 	vector_for_each (range, &map.ranges)
 		assert(range->start == range->end ||

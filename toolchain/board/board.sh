@@ -11,7 +11,7 @@ action=$1 arch=$2
 shift 2
 here=$(cd "$(dirname "$0")" && pwd)
 cache=$(realpath -m "${XDG_CACHE_HOME:-$HOME/.cache}/perfrig")
-image=$cache/board-1-$arch # The number changes when image.sh makes something else.
+image=$cache/board-2-$arch # The number changes when image.sh makes something else.
 state=$(realpath -m "${PERFRIG_BOARD_DIR:-$cache/running-$HOSTNAME}/$arch")
 boot_limit_seconds=300
 

@@ -7,7 +7,7 @@ umask 022
 arch=$1 out=$2 work=$2/apt
 suite=bookworm
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-modules=(virtio_mmio failover net_failover virtio_net)
+modules=(virtio_mmio failover net_failover virtio_net overlay)
 packages=(
 	busybox libc6 libgcc-s1 libstdc++6 libatomic1
 	dropbear-bin libcrypt1 libtomcrypt1 libtommath1 libgmp10 zlib1g

@@ -2,13 +2,11 @@
 #include "serve.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <sys/utsname.h>
 
 #include "base/log.h"
 #include "base/text.h"
 #include "report/profile/profile.h"
-#include "symfs/store/needs.h"
 
 /* A library that was pulled lets stacks unwind further, into others that may be missing too. */
 #define MAX_ROUNDS 8
@@ -17,7 +15,7 @@ struct serving {
 	struct symfs_store *store;
 	struct lazy_device *lazy;
 	const char *recording_path;
-	bool is_its_device, has_pulled, has_jit;
+	bool is_its_device, has_pulled;
 	size_t out_of_reach;
 	struct string_table tried;
 };
@@ -55,23 +53,70 @@ static bool is_its_device(const struct recording_info *info, const struct device
 		strcmp(host.nodename, info->hostname) == 0);
 }
 
-static void pull(struct serving *serving, const struct symfs_need *need, bool may_be_absent)
+/* Pulls the file at `recorded_path` from `source_path`, and any other from where it is. */
+struct detour {
+	struct device *device;
+	const char *recorded_path, *source_path;
+};
+
+static struct error *pull_by_detour(void *context, const char *device_path, const char *host_path)
+{
+	const struct detour *detour = context;
+	bool is_diverted = strcmp(device_path, detour->recorded_path) == 0;
+
+	return device_pull(detour->device, is_diverted ? detour->source_path : device_path,
+			   host_path);
+}
+
+static struct error *pull_from(struct serving *serving, const struct symfs_need *need,
+			       const char *source_path)
+{
+	struct detour detour = { serving->lazy->device, need->device_path, source_path };
+
+	return symfs_store_pull(serving->store, need,
+				&(struct symfs_puller){ pull_by_detour, &detour });
+}
+
+/* `image` may be NULL. With an id to check, its other places on the device are tried too. */
+static void pull(struct serving *serving, const struct symfs_need *need, struct image *image,
+		 bool may_be_absent)
 {
 	AUTO_FREE char *key = xasprintf("%s %s", build_id_format(&need->id).hex, need->device_path);
+	AUTO_FREE string_list other_paths = { 0 };
 	size_t tried = serving->tried.strings.count;
 
 	if (*need->device_path != '/' || string_table_intern(&serving->tried, key) < tried)
 		return;
 	if (!serving->is_its_device || !lazy_device_reach(serving->lazy))
 		return;
-	struct symfs_puller puller = { symfs_pull_from_device, serving->lazy->device };
-
 	log_progress("symfs: pulling %s", need->device_path);
-	AUTO(error) *error = symfs_store_pull(serving->store, need, &puller);
+	AUTO(error) *error = pull_from(serving, need, need->device_path);
+
+	if (image && need->id.size)
+		image_other_paths(image, &other_paths);
+	for (size_t i = 0; error && i < other_paths.count; i++) {
+		AUTO(error) *other_error = pull_from(serving, need, other_paths.items[i]);
+
+		if (!other_error)
+			error_destroy(TAKE(error));
+	}
 	log_progress_end();
 	serving->has_pulled |= !error;
 	if (error && !(may_be_absent && error->errnum == ENOENT))
 		log_error_as_warning(TAKE(error));
+}
+
+/* A JIT maps its dump only to say where it is, so no sample ever hits it. */
+static void pull_jit_files(struct serving *serving, struct image *image)
+{
+	AUTO_FREE string_list maps = { 0 };
+	AUTO_FREE string_list dumps = { 0 };
+
+	image_jit_files(image, &maps, &dumps);
+	vector_for_each (path, &maps)
+		pull(serving, &(struct symfs_need){ .device_path = *path }, NULL, true);
+	vector_for_each (path, &dumps)
+		pull(serving, &(struct symfs_need){ .device_path = *path }, NULL, false);
 }
 
 /* A debug package may have been installed since. That alone is worth no new connection. */
@@ -97,9 +142,9 @@ static void pull_if_lacking(struct serving *serving, struct image *image,
 	if (!need->id.size && image_was_deleted(image))
 		return;
 	serving->out_of_reach += !code_path && !serving->is_its_device && *need->device_path == '/';
-	if (!below || *below != '/' ||
+	if (!below || *below != '/' || image_status(image)->is_namesake ||
 	    (!need->id.size && symfs_store_may_be_stale(serving->store, need->device_path)))
-		pull(serving, need, false);
+		pull(serving, need, image, false);
 }
 
 static void serve_image(struct serving *serving, struct image *image, bool is_hit)
@@ -115,8 +160,7 @@ static void serve_image(struct serving *serving, struct image *image, bool is_hi
 	if (is_placed) {
 		pull_debug_file(serving, &need.id);
 	} else if (kind == IMAGE_JIT) {
-		serving->has_jit = true;
-		pull(serving, &need, true);
+		pull_jit_files(serving, image);
 	} else if (kind == IMAGE_FILE || kind == IMAGE_MODULE) {
 		pull_if_lacking(serving, image, &need);
 	}
@@ -136,19 +180,6 @@ static void serve_images(struct serving *serving, const struct profile *profile)
 				serve_image(serving, image_set_at(profile->images, i), hit);
 		}
 	}
-}
-
-/* A JIT maps its dump only to say where it is, so no sample ever hits it. */
-static struct error *pull_jit_dumps(struct serving *serving)
-{
-	AUTO_SYMFS_NEEDS needs = { 0 };
-
-	TRY(symfs_needs_read(serving->recording_path, &needs));
-	vector_for_each (need, &needs.list) {
-		if (fnmatch("jit-*.dump", path_basename(need->device_path), 0) == 0)
-			pull(serving, need, false);
-	}
-	return NULL;
 }
 
 static bool lacks_file_to_unwind(const struct profile *profile)
@@ -176,9 +207,7 @@ static struct error *serve(struct serving *serving)
 		TRY(symfs_store_commit(serving->store));
 		again = can_reread && serving->has_pulled && lacks_file_to_unwind(profile);
 	}
-	if (serving->has_jit && can_reread)
-		TRY(pull_jit_dumps(serving));
-	return symfs_store_commit(serving->store);
+	return NULL;
 }
 
 struct error *symfs_serve_recording(struct symfs_store *store, const char *recording_path,

@@ -3,6 +3,9 @@
 
 #include "report/profile/names.h"
 
+/* A smaller share would read as 0.0%. */
+#define LEAST_SHOWN_PERCENT 0.05
+
 struct image_trust {
 	struct image *image;
 	uint64_t samples, unnamed;   /* of the samples whose leaf is in it */
@@ -10,6 +13,8 @@ struct image_trust {
 };
 
 struct name_trust {
+	const struct profile *profile;
+	struct names *names;
 	uint64_t samples, named;
 	bool groups_by_function;
 	/* Every image that holds a sample or a caller, those with the most unnamed samples first.
@@ -18,6 +23,13 @@ struct name_trust {
 };
 
 struct name_trust name_trust_compute(const struct profile *profile, struct names *names);
+/*
+ * What lacks names in an image, as the subject of a sentence: "12.5% of samples", or its callers
+ * where that share is too small to show. NULL if no sample has a frame there. The caller frees it.
+ */
+char *name_trust_unnamed_share(const struct name_trust *trust, const struct image_trust *image);
+/* How many samples have a frame for which `is_marked` holds, by frame number. */
+uint64_t samples_with_frames(const struct profile *profile, const bool *is_marked);
 /* Whether another build was found in place of any of the images. */
 bool name_trust_has_mismatch(const struct name_trust *trust);
 void name_trust_release(struct name_trust *trust);

@@ -16,7 +16,7 @@ struct tasks;
 /* `images` must outlive the tasks. */
 struct tasks *tasks_create(struct image_set *images);
 
-/* Takes EVENT_MMAP, _COMM, _FORK and _EXIT, in time order. */
+/* Takes EVENT_MMAP, _KSYMBOL, _COMM, _FORK and _EXIT, in time order. */
 void tasks_apply(struct tasks *tasks, const struct event *event);
 
 struct task_state {

@@ -58,6 +58,13 @@ static inline const struct build_id *elf_identity_id(const struct elf_identity *
 	return identity->build_id.size ? &identity->build_id : &identity->fingerprint;
 }
 
+/* Whether both are of one build, whatever RPATH each has been given. */
+static inline bool elf_identities_agree(const struct elf_identity *a, const struct elf_identity *b)
+{
+	return build_id_equal(elf_identity_id(a), elf_identity_id(b)) ||
+	       build_id_equal(&a->code_fingerprint, &b->code_fingerprint);
+}
+
 static inline bool elf_file_is_big_endian(const struct elf_file *file)
 {
 	return file->header.e_ident[EI_DATA] == ELFDATA2MSB;

@@ -25,5 +25,8 @@ void symfs_find_id(struct symfs *symfs, const struct build_id *id, string_list *
 void symfs_find_name(struct symfs *symfs, const char *base_name, string_list *host_paths);
 void symfs_find_ending(struct symfs *symfs, const char *ending, string_list *host_paths);
 
+/* Where a file that one of these gave was copied from; NULL if it is no copy that perfrig keeps. */
+const char *symfs_find_origin(struct symfs *symfs, const char *host_path);
+
 void symfs_destroy(struct symfs *symfs);
 DEFINE_AUTO(symfs)

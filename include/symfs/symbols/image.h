@@ -12,6 +12,7 @@
 #include "arch/arch.h"
 #include "base/build_id.h"
 #include "base/error.h"
+#include "base/vector.h"
 
 enum image_kind {
 	IMAGE_UNKNOWN, /* addresses that no mapping covers */
@@ -32,6 +33,14 @@ const char *image_device_path(const struct image *image);
 bool image_was_deleted(const struct image *image);
 /* The device's path without that mark; for a library in an APK, the APK's. The caller frees it. */
 NEVER_NULL char *image_holding_file(const struct image *image);
+/* Appends where else the device may have the file: in a container or chroot, or with its process.
+ */
+void image_other_paths(struct image *image, string_list *device_paths);
+/* For generated code: appends the device's paths of the files that may name it. */
+void image_jit_files(struct image *image, string_list *maps, string_list *dumps);
+/* For generated code that a process inherited, the image that it came from; else the image itself.
+ */
+struct image *image_forebear(struct image *image);
 /* perf's short name: "libc.so.6", "[kernel.kallsyms]", "[ath9k]", "[JIT] tid 1892". */
 const char *image_short_name(const struct image *image);
 /* Goes by the name, so it needs no file: "libc.so.6" is one, and "fem.solver" is not. */
@@ -48,6 +57,15 @@ uint64_t image_jit_offset(struct image *image, uint64_t runtime_addr, uint64_t t
 /* Fails where nothing tells the image's layout, or no segment holds the offset. */
 bool image_offset_to_vaddr(struct image *image, uint64_t offset, uint64_t *image_vaddr);
 
+/*
+ * Whether the file's code goes on where one of its mappings ends: how many bytes of it follow, and
+ * from which offset. `distance` is from the mapping's start, which has `start_offset`.
+ */
+uint64_t image_code_beyond(struct image *image, uint64_t start_offset, bool is_executable,
+			   uint64_t distance, uint64_t *offset);
+/* Says that memory over the file's code is only presumed to be a copy of it. */
+void image_presume_moved(struct image *image);
+
 struct symbol {
 	uint64_t image_vaddr, size; /* without the Thumb bit */
 	const char *name;	    /* as linked */
@@ -58,6 +76,12 @@ struct symbol {
  * name would be a wrong one. One function always gives the same pointer.
  */
 const struct symbol *image_find_symbol(struct image *image, uint64_t image_vaddr);
+
+/*
+ * Appends the names, as linked, that the code at an offset may have had besides its symbol's: those
+ * of functions that were folded into it, or of other generated code that held its address.
+ */
+void image_other_names(struct image *image, uint64_t offset, string_list *names);
 
 /* The name as people read it: demangled and without parameters, like perf. The caller frees it. */
 NEVER_NULL char *symbol_demangle(const char *name);
@@ -80,6 +104,9 @@ struct source_frame {
 size_t image_find_source(struct image *image, uint64_t image_vaddr,
 			 const struct source_frame **frames);
 
+/* A .dwo file that image_find_source has needed for inlined functions, and not found; or NULL. */
+const char *image_missing_split_unit(struct image *image);
+
 enum image_verdict {
 	IMAGE_PROVEN,	/* It is named from the file that ran, or from the recording itself. */
 	IMAGE_UNPROVEN, /* It is named from a file with its path; the recording has no id for it. */
@@ -92,6 +119,7 @@ struct image_status {
 	const char *code_path, *debug_path; /* the host files in use, or NULL */
 	bool has_symbols;		    /* more than the exported ones */
 	bool has_lines, has_unwind_tables;
+	bool is_namesake; /* The files were chosen by their name alone. */
 	/* Why names may be missing or unproven, as a sentence without its stop; and what to do. */
 	const char *reason, *remedy; /* NULL where nothing is amiss */
 };

@@ -19,7 +19,7 @@ MUST_CHECK struct error *image_set_create(const struct image_sources *sources,
 					  const struct recording_info *info,
 					  struct image_set **images);
 
-/* Takes EVENT_IDENTITY, _SYMBOLS, _CONTENTS and _KSYMBOL, at any time. */
+/* Takes EVENT_IDENTITY, _SYMBOLS and _CONTENTS, at any time. */
 void image_set_learn(struct image_set *images, const struct event *event);
 
 struct image_placement {
@@ -27,8 +27,13 @@ struct image_placement {
 	uint64_t start_offset; /* the image's offset at the mapping's first address */
 };
 
-/* The image behind an EVENT_MMAP, of the kernel or a process. This is cheap: it opens no ELF. */
+/* The image behind an EVENT_MMAP or EVENT_KSYMBOL. This is cheap: it opens no ELF. */
 struct image_placement image_set_place(struct image_set *images, const struct event *event);
+
+/* After a fork or an exec, the pid's earlier JIT files are another process's. */
+void image_set_begin_process(struct image_set *images, uint32_t pid, uint64_t time_ns);
+/* The image that a mapping has in a forked child, which may generate other code there. */
+struct image *image_set_inherit(struct image_set *images, struct image *image, uint32_t child_pid);
 
 /* "[unknown]" */
 struct image *image_set_unknown(struct image_set *images);

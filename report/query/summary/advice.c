@@ -3,12 +3,15 @@
 
 #include "ownership.h"
 #include "parts.h"
+#include "report/query/name_doubts.h"
 #include "report/query/trust.h"
 
 /* A finding's weight is about the percentage of the answer that its remedy would improve. */
 #define LEAST_WEIGHT 1.0
 /* Unnamed code in libc still has its caller, and an unproven name is most likely right. */
 #define MINOR 0.25
+/* So much time under a name that may be another's could be the whole answer. */
+#define MISLEADING_PERCENT 10
 #define FEW_SAMPLES 200
 #define ASLEEP_PERCENT 50
 #define STARVED_PERCENT 25
@@ -36,8 +39,10 @@ static void offer(struct adviser *adviser, double weight, const char *remedy, co
 					  summary_keep(adviser->summary, remedy) };
 }
 
-static void judge_image(struct adviser *adviser, const struct image_trust *image, uint64_t samples)
+static void judge_image(struct adviser *adviser, const struct name_trust *trust,
+			const struct image_trust *image)
 {
+	uint64_t samples = trust->samples;
 	struct summary *summary = adviser->summary;
 	const struct image_status *status = image_status(image->image);
 	const char *name = image_short_name(image->image);
@@ -47,8 +52,11 @@ static void judge_image(struct adviser *adviser, const struct image_trust *image
 
 	if (!status->reason)
 		return;
-	AUTO_FREE char *text = xasprintf("%.1f%% of samples have no name in %s: %s.", unnamed, name,
-					 status->reason);
+	AUTO_FREE char *share = status->verdict == IMAGE_MISMATCHED
+					? name_trust_unnamed_share(trust, image)
+					: xasprintf("%.1f%% of samples", unnamed);
+	AUTO_FREE char *text = xasprintf("%s have no name in %s: %s.",
+					 share ?: "Frames of other samples", name, status->reason);
 
 	summary->trust.wrong_files += status->verdict == IMAGE_MISMATCHED;
 	if (status->verdict != IMAGE_MISMATCHED)
@@ -73,7 +81,15 @@ static void judge_names(struct adviser *adviser, const struct profile *chosen, s
 
 	adviser->summary->trust.named = percent_of(trust.named, trust.samples);
 	vector_for_each (image, &trust.images)
-		judge_image(adviser, image, trust.samples);
+		judge_image(adviser, &trust, image);
+	AUTO_NAME_DOUBTS doubts = name_doubts_find(chosen, names);
+
+	vector_for_each (doubt, &doubts.list) {
+		if (doubt->own_percent >= MISLEADING_PERCENT)
+			summary_add_alert(adviser->summary, doubt->text, doubt->remedy);
+		else
+			offer(adviser, doubt->own_percent, doubt->remedy, "%s", doubt->text);
+	}
 }
 
 static void judge_stacks(struct adviser *adviser, const struct profile *chosen)

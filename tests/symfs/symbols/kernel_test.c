@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include "report/space/tasks.h"
+
 #define LINKED UINT64_C(0xffffffff81000000)
 #define RUNNING UINT64_C(0xffffffff9a400000)
 #define MODULE UINT64_C(0xffffffffc0100000)
@@ -219,21 +221,58 @@ TEST(recorded_symbols_may_arrive_between_look_ups)
 	assert_status(kernel, IMAGE_PROVEN, NULL);
 }
 
-TEST(a_bpf_address_that_two_programs_had_is_not_named)
+static struct image *image_at(const struct tasks *tasks, uint64_t runtime_addr)
 {
-	static const struct ksymbol_event programs[] = {
-		{ MODULE, 0x100, "bpf_prog_first", false },
-		{ MODULE + 0x80, 0x100, "bpf_prog_second", false },
-	};
-	AUTO(image_set) *set = open_set(NULL, NULL, NULL);
-	struct image *kernel = place_kernel(set, RUNNING);
+	return address_space_find(tasks_kernel_space(tasks), runtime_addr)->image;
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(programs); i++)
-		image_set_learn(set,
-				&(struct event){ .kind = EVENT_KSYMBOL, .ksymbol = programs[i] });
-	assert_string_equal(name_at(kernel, MODULE), "bpf_prog_first");
-	assert_string_equal(name_at(kernel, MODULE + 0x80), "");
-	assert_string_equal(name_at(kernel, MODULE + 0x100), "bpf_prog_second");
+static void tell_program(struct tasks *tasks, struct ksymbol_event program)
+{
+	tasks_apply(tasks, &(struct event){ .kind = EVENT_KSYMBOL, .ksymbol = program });
+}
+
+TEST(a_bpf_address_means_the_program_of_that_moment)
+{
+	AUTO(image_set) *set = open_set(NULL, NULL, NULL);
+	AUTO(tasks) *tasks = tasks_create(set);
+	const uint64_t shared = MODULE + 0x80;
+
+	tell_program(tasks, (struct ksymbol_event){ MODULE, 0x100, "bpf_prog_first", false });
+	struct image *first = image_at(tasks, shared);
+
+	tell_program(tasks, (struct ksymbol_event){ MODULE, 0x100, "bpf_prog_first", true });
+	assert_string_equal(name_at(image_at(tasks, shared), shared), "");
+	tell_program(tasks, (struct ksymbol_event){ MODULE, 0x200, "bpf_prog_second", false });
+	tell_program(tasks, (struct ksymbol_event){ MODULE, 0x100, "bpf_prog_first", true });
+	assert_string_equal(name_at(image_at(tasks, shared), shared), "bpf_prog_second");
+	assert_string_equal(name_at(first, shared), "bpf_prog_first");
+	assert_status(first, IMAGE_PROVEN, NULL);
+}
+
+TEST(a_module_that_loads_later_has_none_of_the_names_of_the_one_before_it)
+{
+	struct event load = { .kind = EVENT_MMAP,
+			      .mode = CPU_MODE_KERNEL,
+			      .time_ns = 500,
+			      .mmap = { MODULE, 0x1000, .path = "[late]" } };
+	AUTO(image_set) *set = open_set(NULL, NULL, NULL);
+	AUTO_FREE char *path =
+		xasprintf(MODULE_SYMBOLS_PATH_FORMAT, "[late]", (uint64_t)MODULE, "");
+	AUTO_FREE char *lines =
+		xasprintf("%" PRIx64 " t late_poll\t[late]\n%" PRIx64 " d .end\t[late]\n",
+			  (uint64_t)MODULE, (uint64_t)MODULE + 0x100);
+
+	scene_info.producer = PRODUCER_PERFRIG;
+	tell_symbol(set, "[kernel.kallsyms]",
+		    (struct recorded_symbol){ MODULE, 0x1000, "earlier" });
+	struct image *late = image_set_place(set, &load).image;
+
+	assert_string_equal(name_at(late, MODULE + 8), "");
+	assert_status(late, IMAGE_MISSING, "was unloaded");
+	tell_contents(set, path, lines);
+	assert_string_equal(name_at(late, MODULE + 8), "late_poll");
+	assert_string_equal(name_at(late, MODULE + 0x100), "");
+	assert_status(late, IMAGE_PROVEN, NULL);
 }
 
 /* Its .text lies 0x40 past a first section of code. */
@@ -307,6 +346,7 @@ RUN_TESTS(cmocka_unit_test(with_nothing_given_the_kernel_has_advice_and_no_names
 	  cmocka_unit_test(recorded_symbols_prove_or_disprove_kallsyms),
 	  cmocka_unit_test(kallsyms_with_no_addresses_names_the_setting),
 	  cmocka_unit_test(recorded_symbols_may_arrive_between_look_ups),
-	  cmocka_unit_test(a_bpf_address_that_two_programs_had_is_not_named),
+	  cmocka_unit_test(a_bpf_address_means_the_program_of_that_moment),
+	  cmocka_unit_test(a_module_that_loads_later_has_none_of_the_names_of_the_one_before_it),
 	  cmocka_unit_test(a_compressed_module_whose_text_is_not_at_its_base),
 	  cmocka_unit_test(a_module_behind_its_plt_is_placed_by_kallsyms))

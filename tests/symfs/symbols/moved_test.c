@@ -79,5 +79,39 @@ TEST(a_fixed_program_that_patchelf_has_shifted_is_named_by_its_addresses)
 	assert_string_equal(name_at(image, offset_of(&ran, hidden)), "hidden");
 }
 
-RUN_TESTS(cmocka_unit_test(a_prelinked_library_is_named_from_the_debug_file_of_its_first_link),
+/* The program on the device is stripped to its segments, as OpenWrt leaves it. */
+static void check_rpath_edit(const char *link_flags, const char *edit)
+{
+	shell("rm -rf fs; mkdir -p fs/build\n"
+	      "link() { arm-linux-gnueabihf-gcc -O1 -Wl,--build-id=none,-rpath,/a/build/tree %s l.c m.c \"$@\"; }\n"
+	      "link -o fs/build/app; link -DOTHER=2 -o other; cp fs/build/app app\n"
+	      "%s; llvm-objcopy --strip-sections app",
+	      link_flags, edit);
+	struct elf_identity ran = identity_of("app"), built = identity_of("fs/build/app");
+	struct elf_identity other = identity_of("other");
+	AUTO(image_set) *set = open_set("fs", NULL, NULL);
+	struct image *image = place_program(set, "app");
+
+	assert_false(build_id_equal(&ran.fingerprint, &built.fingerprint));
+	assert_false(elf_identities_agree(&ran, &other));
+	assert_string_equal(
+		name_at(image, offset_of(&ran, address_of("fs/build/app", "hidden") & ~1ULL)),
+		"hidden");
+	assert_status(image, IMAGE_PROVEN, NULL);
+}
+
+TEST(an_edited_rpath_leaves_an_arm_program_the_same_build)
+{
+	need("patchelf chrpath llvm-objcopy arm-linux-gnueabihf-gcc");
+	write_text("l.c", library);
+	write_text("m.c", "#ifndef OTHER\n#define OTHER 1\n#endif\n"
+			  "int elsewhere(void) { return OTHER; } int main(void) { return 0; }\n");
+	check_rpath_edit("", "chrpath -r /opt app");
+	check_rpath_edit("-shared -fPIC", "patchelf --set-rpath /opt app");
+	check_rpath_edit("-no-pie", "patchelf --set-rpath /a/path/that/is/longer/than/before app");
+	check_rpath_edit("", "patchelf --set-rpath /a/path/that/is/longer/than/before app");
+}
+
+RUN_TESTS(cmocka_unit_test(an_edited_rpath_leaves_an_arm_program_the_same_build),
+	  cmocka_unit_test(a_prelinked_library_is_named_from_the_debug_file_of_its_first_link),
 	  cmocka_unit_test(a_fixed_program_that_patchelf_has_shifted_is_named_by_its_addresses))
