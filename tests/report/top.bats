@@ -1,5 +1,6 @@
 # shellcheck disable=SC2154 # bats sets stderr
 load ../support/common
+load ../support/boards
 
 setup_file() {
 	need_local_recording
@@ -187,14 +188,24 @@ top_pid() {
 	await_exit 0
 }
 
+# Leaves a program on the board that the host lacks, and an empty symfs.
+prepare_pull() {
+	need arm-linux-gnueabihf-gcc
+	need_board armhf
+	symfs=$BATS_TEST_TMPDIR/symfs
+	arm-linux-gnueabihf-gcc -O0 -Wl,--build-id spin.c -o spin.arm
+	copy_to_board armhf spin.arm "/tmp/$1"
+	perfrig symfs create --symfs "$symfs"
+}
+
 @test "top shows rows and takes keys while it pulls, and names them when the file has come" {
 	need tmux flock
-	local lock symfs=$BATS_TEST_TMPDIR/symfs
-	perfrig symfs create --symfs "$symfs"
+	local lock
+	prepare_pull top-screen
 	# A pull waits for as long as another perfrig writes in the symfs.
 	exec {lock}<"$symfs"
 	flock "$lock"
-	start_on_terminal "perfrig top --symfs '$symfs' -d 0.2 -- '$PWD/spin.full' forever"
+	start_on_terminal "perfrig top --device qemu:armhf --symfs '$symfs' -d 0.2 -- /tmp/top-screen forever"
 	await_screen "pulling /"
 	await_screen "[.] 0x0000"
 	press "?" "its callees"
@@ -206,9 +217,9 @@ top_pid() {
 }
 
 @test "plain tables say what is pulled, and the last one waits for it" {
-	perfrig symfs create --symfs "$BATS_TEST_TMPDIR/symfs"
-	run -0 --separate-stderr perfrig top --symfs "$BATS_TEST_TMPDIR/symfs" -E 1 -- ./spin.full briefly
-	assert_contains "$stderr" "pulling $PWD/spin.full"
+	prepare_pull top-plain
+	run -0 --separate-stderr perfrig top --device qemu:armhf --symfs "$symfs" --dsos top-plain -E 1 -- /tmp/top-plain
+	assert_contains "$stderr" "pulling /tmp/top-plain"
 	assert_contains "${lines[-1]}" "[.] spin_here"
 }
 

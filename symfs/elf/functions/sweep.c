@@ -23,6 +23,7 @@ struct sweeper {
 	uint64_t at;	/* without the Thumb bit */
 	bool is_thumb;
 	size_t next_known;
+	bool has_read_data; /* as code, since the load that tells comes after it */
 };
 
 static unsigned int marks_at(const struct sweeper *sweeper, uint64_t image_vaddr)
@@ -101,6 +102,8 @@ static void note_data(struct sweeper *sweeper, uint64_t pc, const struct instruc
 				  : sweeper->architecture->find_wide_literal(sweeper->sweep->code,
 									     pc, &image_vaddr);
 
+	sweeper->has_read_data |=
+		size && image_vaddr < pc && !(marks_at(sweeper, image_vaddr) & MARK_DATA);
 	for (size_t i = 0; i < size; i++)
 		mark(sweeper, image_vaddr + i, MARK_DATA);
 }
@@ -248,20 +251,35 @@ static bool starts_in_thumb(const struct sweeper *sweeper, enum block_origin ori
 									   : by_looks;
 }
 
+static void read_blocks(struct sweeper *sweeper)
+{
+	struct sweep *sweep = sweeper->sweep;
+
+	sweep->blocks.count = sweep->jumps.count = sweeper->next_known = 0;
+	sweeper->at = sweep->start;
+	for (enum block_origin origin = BLOCK_AFTER_JUMP;; origin = read_block(sweeper)) {
+		origin = skip_to_block(sweeper, origin);
+		if (sweeper->at >= sweep->end)
+			break;
+		sweeper->is_thumb =
+			sweeper->architecture->thumb_bit && starts_in_thumb(sweeper, origin);
+		vector_push(&sweep->blocks, (struct block){ .image_vaddr = sweeper->at,
+							    .origin = origin,
+							    .is_thumb = sweeper->is_thumb });
+	}
+}
+
 void sweep_run(struct sweep *sweep)
 {
-	AUTO_FREE uint8_t *marks = xcalloc(sweep->end - sweep->start, 1);
-	struct sweeper sweeper = { sweep, sweep->code->architecture, marks, .at = sweep->start };
+	size_t size = sweep->end - sweep->start;
+	AUTO_FREE uint8_t *marks = xcalloc(size, 1);
+	struct sweeper sweeper = { sweep, sweep->code->architecture, .marks = marks };
 
-	for (enum block_origin origin = BLOCK_AFTER_JUMP;; origin = read_block(&sweeper)) {
-		origin = skip_to_block(&sweeper, origin);
-		if (sweeper.at >= sweep->end)
-			break;
-		sweeper.is_thumb =
-			sweeper.architecture->thumb_bit && starts_in_thumb(&sweeper, origin);
-		vector_push(&sweep->blocks, (struct block){ .image_vaddr = sweeper.at,
-							    .origin = origin,
-							    .is_thumb = sweeper.is_thumb });
+	read_blocks(&sweeper);
+	if (sweeper.has_read_data) {
+		for (size_t i = 0; i < size; i++)
+			marks[i] &= MARK_DATA;
+		read_blocks(&sweeper);
 	}
 	vector_for_each (block, &sweep->blocks) {
 		unsigned int of_block = marks_at(&sweeper, block->image_vaddr);
