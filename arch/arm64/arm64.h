@@ -12,4 +12,4 @@ enum {
 bool arm64_decode(const struct code *code, uint64_t image_vaddr, struct instruction *instruction);
 plt_stub_decoder arm64_decode_plt_stub;
 size_t arm64_padding_size(const struct code *code, uint64_t image_vaddr);
-bool arm64_is_switch(const struct code *code, uint64_t image_vaddr);
+enum jump_source arm64_jump_source(const struct code *code, uint64_t image_vaddr);

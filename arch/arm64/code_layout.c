@@ -13,7 +13,7 @@ size_t arm64_padding_size(const struct code *code, uint64_t image_vaddr)
 }
 
 /* A case's address is the sum of two registers. A function's is loaded whole. */
-bool arm64_is_switch(const struct code *code, uint64_t image_vaddr)
+enum jump_source arm64_jump_source(const struct code *code, uint64_t image_vaddr)
 {
 	struct cursor jump = code_cursor(code, image_vaddr, false);
 	uint32_t number = bit_field(cursor_u32(&jump), 5, 5);
@@ -22,7 +22,7 @@ bool arm64_is_switch(const struct code *code, uint64_t image_vaddr)
 		struct cursor cursor = code_cursor(code, image_vaddr - 4 * back, false);
 
 		if ((cursor_u32(&cursor) & 0xff00001f) == (0x8b000000 | number))
-			return true;
+			return JUMP_BY_SUM;
 	}
-	return false;
+	return JUMP_BY_POINTER;
 }

@@ -49,5 +49,5 @@ const struct architecture architecture_arm64 = {
 	.context_register_count = ARRAY_SIZE(all_registers),
 	.decode = arm64_decode,
 	.padding_size = arm64_padding_size,
-	.is_switch = arm64_is_switch,
+	.jump_source = arm64_jump_source,
 };

@@ -27,7 +27,7 @@ size_t x86_padding_size(const struct code *code, uint64_t image_vaddr)
 }
 
 /* A case's address is the sum of two registers, or comes straight from a table. */
-bool x86_is_switch(const struct code *code, uint64_t image_vaddr)
+enum jump_source x86_jump_source(const struct code *code, uint64_t image_vaddr)
 {
 	struct cursor jump = code_cursor(code, image_vaddr, false);
 
@@ -36,14 +36,14 @@ bool x86_is_switch(const struct code *code, uint64_t image_vaddr)
 	unsigned int modrm = cursor_u8(&jump);
 
 	if ((modrm & 0x3f) == 0x24 && modrm < 0xc0) /* an index, scaled by 4 or 8 */
-		return cursor_u8(&jump) >> 7;
+		return cursor_u8(&jump) >> 7 ? JUMP_BY_TABLE : JUMP_BY_POINTER;
 	for (uint64_t back = 2; modrm >> 6 == 3 && back <= MAX_BYTES_FROM_SUM; back++) {
 		struct cursor cursor = code_cursor(code, image_vaddr - back, false);
 		unsigned int opcode = cursor_u8(&cursor), operands = cursor_u8(&cursor);
 
 		if ((opcode == 0x01 && (operands & 0xc7) == (modrm & 0xc7)) ||
 		    (opcode == 0x03 && bit_field(operands, 3, 3) == (modrm & 7)))
-			return true;
+			return JUMP_BY_SUM;
 	}
-	return false;
+	return JUMP_BY_POINTER;
 }

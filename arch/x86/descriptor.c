@@ -79,7 +79,7 @@ const struct architecture architecture_x86_64 = {
 	.context_register_count = ARRAY_SIZE(context_64),
 	.decode = x86_decode,
 	.padding_size = x86_padding_size,
-	.is_switch = x86_is_switch,
+	.jump_source = x86_jump_source,
 };
 
 static const uint8_t sampled_32[] = { EAX, EBX, ECX, EDX, ESI, EDI, EBP, ESP, REGISTER_PC };
@@ -125,5 +125,5 @@ const struct architecture architecture_i386 = {
 	.context_register_count = ARRAY_SIZE(context_32),
 	.decode = x86_decode,
 	.padding_size = x86_padding_size,
-	.is_switch = x86_is_switch,
+	.jump_source = x86_jump_source,
 };

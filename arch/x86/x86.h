@@ -8,4 +8,4 @@ bool x86_decode(const struct code *code, uint64_t image_vaddr, struct instructio
 plt_stub_decoder x86_64_decode_plt_stub, i386_decode_plt_stub;
 extern const struct retpoline x86_64_retpoline, i386_retpoline;
 size_t x86_padding_size(const struct code *code, uint64_t image_vaddr);
-bool x86_is_switch(const struct code *code, uint64_t image_vaddr);
+enum jump_source x86_jump_source(const struct code *code, uint64_t image_vaddr);

@@ -69,6 +69,12 @@ struct retpoline {
 	uint8_t depth, depth_at_return;
 };
 
+enum jump_source {
+	JUMP_BY_POINTER,
+	JUMP_BY_TABLE, /* of a switch's cases, or of functions */
+	JUMP_BY_SUM,   /* of a base and a distance, as only a switch does */
+};
+
 struct architecture {
 	/* Names */
 	enum arch arch;
@@ -139,8 +145,8 @@ struct architecture {
 	 */
 	size_t (*find_wide_literal)(const struct code *code, uint64_t image_vaddr,
 				    uint64_t *literal_vaddr);
-	/* Where they do not: whether a computed jump takes a switch's case, and is no tail call. */
-	bool (*is_switch)(const struct code *code, uint64_t image_vaddr);
+	/* Where they do not: how a computed jump finds its target. */
+	enum jump_source (*jump_source)(const struct code *code, uint64_t image_vaddr);
 };
 
 #define DESCRIPTOR_DECLARATION(arch, descriptor) extern const struct architecture descriptor;

@@ -103,7 +103,13 @@ struct current {
 	bool has_frame, dispatches;
 	/* The cases of a function with no frame look just like the small functions after it. */
 	bool may_have_cases;
+	bool has_switch, has_case; /* A switch has one case at least. */
 };
+
+static bool is_unreached(const struct block *block)
+{
+	return block->origin == BLOCK_AFTER_JUMP && !block->is_branched_to && !block->is_jumped_to;
+}
 
 /* Fails for a block that belongs to the function before it. */
 static bool find_boundary(const struct judge *judge, size_t index, struct current *current,
@@ -115,7 +121,8 @@ static bool find_boundary(const struct judge *judge, size_t index, struct curren
 	/* An interpreter's steps jump to one another through a table. */
 	bool is_step = current->has_frame && current->dispatches && block->dispatches;
 
-	if (!is_sure && (!is_start || is_step))
+	if (!is_sure && (!is_start || is_step ||
+			 (current->has_switch && !current->has_case && is_unreached(block))))
 		return false;
 	if (is_sure || !current->may_have_cases)
 		*current =
@@ -148,13 +155,15 @@ void boundaries_find(const struct sweep *sweep, uint64_t start, uint64_t end,
 		ties += judged[i].tie_change;
 		bool is_bound = !ties && find_boundary(&judge, i, &current, &boundary);
 		/* Only a computed jump can lead to such a block. */
-		bool is_case = !is_bound && current.dispatches &&
-			       block->origin == BLOCK_AFTER_JUMP && !block->is_branched_to &&
-			       !block->is_jumped_to;
+		bool is_case = !is_bound && is_unreached(block);
 
 		if (is_bound && block->image_vaddr >= start && block->image_vaddr < end)
 			vector_push(boundaries, boundary);
+		current.has_switch |= block->jump_source == JUMP_BY_SUM;
+		current.has_case |= is_case;
+		current.may_have_cases |= (block->jump_source != JUMP_BY_POINTER ||
+					   (is_case && current.dispatches)) &&
+					  !current.has_frame;
 		current.dispatches |= block->dispatches;
-		current.may_have_cases |= (block->has_switch || is_case) && !current.has_frame;
 	}
 }

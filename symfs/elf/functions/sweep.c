@@ -179,8 +179,8 @@ static enum block_origin read_block(struct sweeper *sweeper)
 		case FLOW_INDIRECT:
 			vector_last(&sweeper->sweep->blocks)->dispatches = !has_epilogue;
 			if (!has_inline_data)
-				vector_last(&sweeper->sweep->blocks)->has_switch =
-					sweeper->architecture->is_switch(code, pc);
+				vector_last(&sweeper->sweep->blocks)->jump_source =
+					sweeper->architecture->jump_source(code, pc);
 			else if (!is_conditional && !marks_at(sweeper, sweeper->at))
 				read_word_table(sweeper, from);
 			goes_on = is_conditional;

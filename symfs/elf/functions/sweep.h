@@ -23,7 +23,7 @@ struct block {
 	enum block_origin origin;
 	bool is_thumb;
 	bool is_called, is_branched_to, is_jumped_to;
-	bool has_switch; /* whose cases are in a table that lies elsewhere */
+	enum jump_source jump_source; /* where its table, if any, lies elsewhere */
 	bool dispatches; /* It ends in a computed jump, and takes down no frame first. */
 };
 
