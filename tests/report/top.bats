@@ -193,7 +193,9 @@ prepare_pull() {
 	need arm-linux-gnueabihf-gcc
 	need_board armhf
 	symfs=$BATS_TEST_TMPDIR/symfs
-	arm-linux-gnueabihf-gcc -O0 -Wl,--build-id spin.c -o spin.arm
+	# Under emulation, starting can take all of its second. So its clock counts rounds of work.
+	echo 'long rounds(void) { static long done; return done += 20000; }' >rounds.c
+	arm-linux-gnueabihf-gcc -O0 -Wl,--build-id -Dclock=rounds spin.c rounds.c -o spin.arm
 	copy_to_board armhf spin.arm "/tmp/$1"
 	perfrig symfs create --symfs "$symfs"
 }
