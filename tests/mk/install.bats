@@ -23,6 +23,7 @@ enter_project_with_installed_copy() {
 }
 
 @test "an installed copy builds an agent with the project's compiler, once" {
+	not_quick "it compiles an agent"
 	need i686-linux-gnu-gcc
 	enter_project_with_installed_copy
 	log_calls
@@ -61,6 +62,7 @@ enter_project_with_installed_copy() {
 }
 
 @test "the Debian packages hold the installation, and only the disassembler's depends on binutils" {
+	not_quick "it builds the packages"
 	need dpkg-shlibdeps
 	cd "$BATS_TEST_TMPDIR"
 	export DPKG_DEB_COMPRESSOR_TYPE=none

@@ -6,6 +6,7 @@ setup() {
 }
 
 @test "any compiler builds a small static agent, from anywhere, and only when it must" {
+	not_quick "it compiles an agent"
 	need mips-linux-gnu-gcc
 	build() { make -f "$ROOT/mk/agent.mk" agent AGENT_CC="$1" AGENT_OUTPUT=out/agent; }
 	build "mips-linux-gnu-gcc -O0 -Wall -Wextra -Werror"
@@ -14,7 +15,7 @@ setup() {
 	refute_contains "$(readelf -l out/agent)" INTERP
 	assert_between "$(stat -c %s out/agent)" 1 1000000
 	run -0 build "mips-linux-gnu-gcc -O0 -Wall -Wextra -Werror"
-	refute_contains "$output" AGENT
+	assert_empty "$output"
 	run -2 build false
 }
 

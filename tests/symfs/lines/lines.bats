@@ -22,6 +22,7 @@ build_c() {
 }
 
 build_cxx() {
+	not_quick "it compiles C++ templates"
 	local output=$1
 	shift
 	need "$1"
@@ -128,6 +129,7 @@ both_agree() {
 }
 
 @test "ARM, Thumb, arm64 and big-endian MIPS" {
+	not_quick "it compiles for five targets"
 	build_c arm "$ARMHF-gcc" -O2 -g -marm
 	both_agree arm $ARMHF
 	build_cxx thumb "$ARMHF-g++" -Os -gdwarf-4 -mthumb
@@ -173,6 +175,7 @@ split_agrees() {
 }
 
 @test "split DWARF, where it was built and moved into a symfs" {
+	not_quick "it compiles fourteen builds"
 	for version in 4 5; do
 		split_agrees build_c gcc -O2 "-gdwarf-$version"
 		split_agrees build_c clang -O2 "-gdwarf-$version" -ffunction-sections

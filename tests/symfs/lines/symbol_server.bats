@@ -6,6 +6,7 @@ PROBE=$PERFRIG_BUILD/tests/symfs/lines/probe
 URL=http://127.0.0.1:8002
 
 setup_file() {
+	not_quick "it needs a network namespace"
 	need debuginfod unshare nsenter ip curl
 	unshare --map-root-user --net true || skip "network namespaces are not allowed"
 	cd "$BATS_FILE_TMPDIR" || return

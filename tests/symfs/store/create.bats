@@ -203,6 +203,7 @@ mirrored() {
 }
 
 @test "5,000 files, with dangling links, a loop and links into the host" {
+	not_quick "it copies 5,000 files"
 	many_libraries tree 5000
 	put "$ONE" host/lib/libhost.so
 	ln -s nowhere tree/dangling
