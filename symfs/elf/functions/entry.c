@@ -157,7 +157,7 @@ static enum entry_verdict follow(struct path *path, uint64_t image_vaddr)
 		struct path before = *path;
 
 		instruction_decode(path->code, image_vaddr, &instruction);
-		bool may_be_skipped = step_is_conditional(&instruction, &left_in_it);
+		bool may_be_skipped = instruction_is_conditional(&instruction, &left_in_it);
 		enum entry_verdict verdict = judge_step(path, &instruction);
 
 		/* A fault counts on either side of a condition, but the path goes on past it. */

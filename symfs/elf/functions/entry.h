@@ -12,20 +12,3 @@ enum entry_verdict {
 };
 
 enum entry_verdict entry_judge(const struct code *code, uint64_t image_vaddr);
-
-/*
- * Whether an instruction is conditional, by itself or through a Thumb IT before it. `left_in_it`
- * starts at 0, and carries the state from one instruction to the next.
- */
-static inline bool step_is_conditional(const struct instruction *instruction,
-				       unsigned int *left_in_it)
-{
-	bool is_in_it = *left_in_it > 0;
-
-	if (instruction->if_then)
-		*left_in_it = 4 - __builtin_ctz(instruction->if_then);
-	else
-		*left_in_it -= is_in_it;
-	return is_in_it || instruction->condition != CONDITION_ALWAYS ||
-	       instruction->flow == FLOW_BRANCH;
-}

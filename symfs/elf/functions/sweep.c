@@ -156,7 +156,7 @@ static enum block_origin read_block(struct sweeper *sweeper)
 		struct instruction instruction;
 
 		instruction_decode(code, pc, &instruction);
-		bool is_conditional = step_is_conditional(&instruction, &left_in_it);
+		bool is_conditional = instruction_is_conditional(&instruction, &left_in_it);
 
 		sweeper->at += instruction.size ?: sweeper->architecture->padding_size(code, from) ?: sweeper->architecture->instruction_alignment;
 		if (has_inline_data)
