@@ -10,6 +10,16 @@ fail() {
 	exit 1
 }
 
+# Go's linker puts the section headers among the code. Stripping rewrites them, and so changes the
+# fingerprint by which a file with no build-id is recognised.
+is_known_by_its_headers() {
+	case $(readelf -SW -- "$1" 2>/dev/null) in
+	*.note.gnu.build-id*) return 1 ;;
+	*.note.go.buildid*) return 0 ;;
+	esac
+	return 1
+}
+
 mkdir -p -- "$directory"
 for file; do
 	rm -f -- "$directory/${file##*/}"
@@ -25,6 +35,7 @@ for file; do
 	cp -- "$file" "$copy"
 	chmod u+w -- "$copy"
 	[ "$(od -An -N4 -tx1 -- "$copy")" = ' 7f 45 4c 46' ] || continue
+	! is_known_by_its_headers "$copy" || continue
 	# Some versions of strip exit with 0 from a file for another machine.
 	if ! complaint=$("$strip" -o "$copy.stripped" -- "$copy" 2>&1) || [ ! -s "$copy.stripped" ]; then
 		fail "$strip cannot strip $file: $complaint" "Set CC or CROSS_COMPILE as for the build, or PERF_STRIP."

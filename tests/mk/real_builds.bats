@@ -76,6 +76,17 @@ assert_opens_with() {
 	assert_opens_with "app, libcodec.so.1.2.3 never ran in the recorded processes." PERF_COMMAND=true
 }
 
+@test "a deployed Go program is recognised as the one that was built" {
+	need_local_recording
+	need go
+	cd "$BATS_TEST_TMPDIR"
+	cp -r "$ROOT"/tests/manual/project/{cmd,go.mod} .
+	GOCACHE=$PWD/cache run -0 make -s -f "$ROOT/mk/perf.mk" perf-run PERF_DEPLOY_DIR="$PWD/deployed" \
+		PERF_BUILD_COMMAND='go build -o app ./cmd/app' PERF_PROGRAMS=app PERF_COMMAND=app
+	refute_contains "$output" 'did not run'
+	assert_contains "$output" main.go:
+}
+
 @test "a data file and a script are deployed, and nothing warns of them" {
 	enter_project "PERF_DEPLOY_DIR = $BATS_TEST_TMPDIR/deployed"
 	echo text | tee 'my data' >script
