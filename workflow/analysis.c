@@ -110,6 +110,11 @@ struct error *analysis_conclude(const struct analysis *analysis, FILE *report)
 		return error_of_kind(ERROR_GATE, "--strict: %s is damaged", analysis->input);
 	if (analysis->is_strict && name_trust_has_mismatch(&trust))
 		return error_of_kind(ERROR_GATE, "--strict: a binary is not the one that ran");
+	vector_for_each (image, &trust.images)
+		if (analysis->is_strict && image->samples && image_is_in_doubt(image->image))
+			return error_of_kind(ERROR_GATE,
+					     "--strict: %s lost mappings that its samples need",
+					     analysis->input);
 	return NULL;
 }
 

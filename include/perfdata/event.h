@@ -52,6 +52,9 @@ struct file_key {
 	uint64_t inode;
 };
 
+/* The agent maps this over addresses whose real mappings may have gone unrecorded. */
+#define MMAP_PATH_IN_DOUBT "[in doubt]"
+
 struct mmap_event {
 	uint64_t runtime_addr, size, file_offset;
 	const char *path;

@@ -30,6 +30,8 @@ static const struct fact_place {
 	{ FACT_SAMPLE_CLOCK_NS, NUMBER_64, INFO(sample_clock_ns) },
 	{ FACT_LOST_MARKERS, LOSS, HEALTH(lost_markers) },
 	{ FACT_LOST_SWITCHES, LOSS, HEALTH(lost_switches) },
+	{ FACT_LOST_TASK_RECORDS, LOSS, HEALTH(lost_task_records) },
+	{ FACT_UNSAMPLED_NS, LOSS, HEALTH(unsampled_ns) },
 };
 
 #define PLACES_END (places + ARRAY_SIZE(places))

@@ -40,6 +40,16 @@ bool health_warn(const struct recording_health *health, const char *name)
 			    " context switches and wake-ups were lost while %s was recorded, "
 			    "so threads' times are not exact.\nRecord fewer processes.",
 			    health->lost_switches, name);
+	if (health->lost_task_records)
+		log_warning("%" PRIu64
+			    " record%s of tasks and mappings lost while %s was recorded.\n"
+			    "Code that may have changed meanwhile is shown as " MMAP_PATH_IN_DOUBT
+			    ", and a thread may have its earlier name.",
+			    health->lost_task_records, plural(health->lost_task_records), name);
+	if (health->unsampled_ns)
+		log_warning("CPUs went offline or came back while %s was recorded.\n"
+			    "Together they may have run for up to %" PRIu64 " ms unsampled.",
+			    name, howmany(health->unsampled_ns, NS_PER_MS));
 	if (health->throttles)
 		log_warning("the kernel throttled sampling %" PRIu64
 			    " time%s in %s, so busy moments "

@@ -63,6 +63,7 @@ void abilities_probe(struct abilities *can)
 	can->mmap_build_ids = CLOCK_WORKS_WITH(.mmap = true, .mmap2 = true, .build_id = true);
 	can->kernel_symbols = CLOCK_WORKS_WITH(.ksymbol = true);
 	can->context_switches = CLOCK_WORKS_WITH(.context_switch = true);
+	can->loss_counts = CLOCK_WORKS_WITH(.read_format = READ_FORMAT_LOST);
 	can->chain_exclusion = CLOCK_WORKS_WITH(.exclude_callchain_user = true);
 	can->stack_copies =
 		can->architecture->sampled_register_mask &&
@@ -130,18 +131,6 @@ static void print_setting(const char *key, const char *name)
 		printf("%s=%ld\n", key, value);
 }
 
-/* Some counters, such as a Cortex-A8's or A9's, cannot leave out the kernel. */
-static bool has_cycles(const struct abilities *can)
-{
-	struct attributes cycles = { .type = TYPE_HARDWARE,
-				     .period_or_frequency = PROBE_PERIOD,
-				     .disabled = true,
-				     .exclude_kernel = !can->kernel_samples,
-				     .exclude_hv = !can->kernel_samples };
-
-	return !event_try(&cycles, 0, -1);
-}
-
 void abilities_print(const struct abilities *can)
 {
 	const struct {
@@ -153,7 +142,6 @@ void abilities_print(const struct abilities *can)
 		{ "kernel_samples", can->kernel_samples },
 		{ "system_wide", can->whole_system },
 		{ "cpu_clock", !can->errnum },
-		{ "cycles", has_cycles(can) },
 		{ "tracepoints", tracepoints_are_readable() },
 		{ "stack_copies", can->stack_copies },
 		{ "mmap2", can->mmap2 },

@@ -16,7 +16,7 @@ struct abilities {
 	bool kernel_samples, whole_system;
 	bool sample_id_all, mmap2, comm_exec, monotonic_clock, mmap_build_ids, context_switches;
 	bool kernel_symbols; /* records of BPF programs as they load */
-	bool stack_copies, chain_exclusion;
+	bool stack_copies, chain_exclusion, loss_counts;
 	const struct architecture *architecture; /* the kernel's */
 };
 

@@ -5,6 +5,7 @@
 #include "collector.h"
 #include "command.h"
 #include "header.h"
+#include "hotplug.h"
 #include "proc.h"
 #include "running_tasks.h"
 
@@ -46,6 +47,7 @@ static struct error *prepare(struct capture *capture)
 	TRY(event_plan_choose(request, &capture->can, &online_cpus, &capture->plan));
 	if (request->command)
 		TRY(command_prepare(&capture->command, request));
+	memory_offer_agent_first();
 	if (capture->target.is_command)
 		vector_push(&capture->target.processes, capture->command.pid);
 	TRY(sampler_open(sampler, &capture->plan, &capture->target, request->ring_pages));
@@ -55,7 +57,12 @@ static struct error *prepare(struct capture *capture)
 		link_note(
 			"markers are left out: this kernel cannot sample on their clock (Linux 4.1)");
 	if (capture->plan.has_switches)
-		scheduling_open(&capture->collector.scheduling, &capture->plan);
+		scheduling_open(&capture->collector.scheduling, &capture->plan,
+				sampler->ring_sizes.wakeups);
+	/* The events for wake-ups are system-wide, whatever the target is. */
+	vector_for_each (rings, &sampler->cpus)
+		if (capture->collector.scheduling.wakeup_rings.count && !capture->target.is_system)
+			cpu_presence_watch_closely(&rings->presence);
 	tell_of_missing_kernel(capture);
 	return NULL;
 }
@@ -74,7 +81,9 @@ static struct error *start(struct capture *capture)
 	struct records *records = &collector->records;
 
 	records_init(records, capture->plan.events.count > 1);
-	collector->mmaps =
+	collector->tracking.sampler = &collector->sampler;
+	collector->tracking.doubts.records = records;
+	collector->tracking.mmaps =
 		(struct mmap_writer){ .records = records,
 				      .jit_maps = &collector->jit_maps,
 				      .times_are_monotonic = capture->can.monotonic_clock,
@@ -91,7 +100,8 @@ static struct error *start(struct capture *capture)
 	/* Tracking starts first, so that nothing falls between the description and the samples. */
 	if (!capture->target.is_command) {
 		sampler_start_tracking(&collector->sampler);
-		running_tasks_describe(&capture->target, &collector->mmaps);
+		running_tasks_describe(&capture->target, &collector->tracking.mmaps,
+				       &collector->tracking.doubts);
 	}
 	records_start_round(records);
 	link_has_room(UINT64_MAX);
@@ -110,16 +120,14 @@ static void send_status(const struct capture *capture)
 	put_u64(out, capture->collector.samples);
 	put_u64(out, capture->collector.lost_samples);
 	put_u64(out, (capture->end_ns ?: monotonic_ns()) - capture->start_ns);
+	put_u64(out, memory_state_read().spare);
 	link_send(FRAME_STATUS, buffer_bytes(&payload));
 }
 
 /* Returns false once there is nobody left to record. */
 static bool tick(struct capture *capture)
 {
-	struct collector *collector = &capture->collector;
-
 	send_status(capture);
-	sampler_follow_cpus(&collector->sampler);
 	return capture->target.is_command || !target_has_ended(&capture->target);
 }
 
@@ -133,8 +141,9 @@ static void record(struct capture *capture)
 	bool is_naming = false;
 
 	while (now_ns < deadline_ns && !link_should_stop() && !capture->command.has_ended) {
-		uint64_t look_ns = now_ns + copy_sizes_patience_ns(&collector->sampler.copy_sizes,
-								   now_ns - capture->start_ns);
+		uint64_t patience_ns = copy_sizes_patience_ns(&collector->sampler.copy_sizes,
+							      now_ns - capture->start_ns);
+		uint64_t look_ns = now_ns + MIN(patience_ns, hotplug_longest_sleep_ns(collector));
 		uint64_t wake_ns = MAX(MIN(MIN(tick_ns, look_ns), deadline_ns), now_ns);
 
 		polled.count = 0;
@@ -166,9 +175,7 @@ static void finish(struct capture *capture)
 {
 	struct collector *collector = &capture->collector;
 
-	sampler_stop(&collector->sampler);
-	capture->end_ns = monotonic_ns();
-	collector_run_round(collector, monotonic_ns() + NS_PER_SECOND);
+	capture->end_ns = collector_stop(collector, NS_PER_SECOND);
 	send_status(capture);
 	note_span(capture, capture->end_ns);
 	/* Some runtimes write their maps as they end. */
@@ -181,12 +188,19 @@ static void finish(struct capture *capture)
 	}
 	jit_maps_work(&collector->jit_maps, &collector->records, true);
 	records_start_round(&collector->records);
-	if (collector->lost_names)
+	if (collector->tracking.lost_records)
 		link_warning(
 			"the kernel dropped %" PRIu64
-			" records of tasks and mappings, so some samples may lack their names.\n"
-			"Record fewer processes, or enlarge the buffers with -m.",
-			collector->lost_names);
+			" records of tasks and mappings, because the agent fell behind.\n"
+			"Samples that may depend on them are left unnamed, as " MMAP_PATH_IN_DOUBT
+			".\n"
+			"Record fewer processes, enlarge the buffers with -m, or give the agent more CPU time.",
+			collector->tracking.lost_records);
+	if (collector->unsampled_ns)
+		link_note(
+			"CPUs went offline or came back. Together they may have run for up to %" PRIu64
+			" ms unsampled",
+			howmany(collector->unsampled_ns, NS_PER_MS));
 }
 
 static void release(struct capture *capture)

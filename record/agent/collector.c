@@ -1,9 +1,10 @@
 /* Takes each record out of the rings, and passes it on or counts it as lost. */
 #include "collector.h"
 
-#include <sys/mman.h>
-
 #include "base/clock.h"
+#include "hotplug.h"
+#include "nudge.h"
+#include "rereading.h"
 
 #define RING_CHECK_NS (10 * NS_PER_MS)
 
@@ -11,91 +12,19 @@ enum {
 	BATCH_SIZE = 48 << 10
 };
 
-/* Replaces the kernel's id at the cursor with the recording's own, and gives the source. */
-static const struct planned_event *take_id(struct collector *collector, struct cursor *cursor)
-{
-	struct sampler *sampler = &collector->sampler;
-	uint8_t *place = (uint8_t *)cursor->next;
-	const struct hash_entry *entry =
-		hash_map_find(&sampler->event_by_kernel_id, cursor_u64(cursor), 0);
-	size_t index = entry ? entry->number : LEAD_EVENT;
-	uint64_t id = source_id(index);
-
-	if (!cursor->failed)
-		memcpy(place, &id, sizeof(id));
-	return &sampler->plan->events.items[index];
-}
-
-/* Reads the fields that end every record but a sample. */
-static struct origin take_origin(struct collector *collector, const struct record_header *record)
-{
-	struct cursor cursor = record_body(record);
-	struct origin origin;
-
-	cursor_skip(&cursor, cursor.left - (collector->records.has_ids ? 32 : 24));
-	origin.pid = cursor_u32(&cursor);
-	origin.tid = cursor_u32(&cursor);
-	origin.time_ns = cursor_u64(&cursor);
-	if (collector->records.has_ids)
-		take_id(collector, &cursor);
-	origin.cpu = cursor_u32(&cursor);
-	return origin;
-}
-
-static void take_mapping(struct collector *collector, const struct record_header *record)
-{
-	struct cursor cursor = record_body(record);
-	struct mmap_record map = { .origin = take_origin(collector, record),
-				   .mode = record->misc & MISC_MODE_MASK,
-				   .protection = PROT_READ |
-						 (record->misc & MISC_MMAP_DATA ? 0 : PROT_EXEC),
-				   .flags = MAP_PRIVATE };
-
-	map.origin.pid = cursor_u32(&cursor);
-	map.origin.tid = cursor_u32(&cursor);
-	map.runtime_addr = cursor_u64(&cursor);
-	map.size = cursor_u64(&cursor);
-	map.file_offset = cursor_u64(&cursor);
-	if (record->type == RECORD_MMAP2) {
-		struct cursor file = cursor_split(&cursor, 24);
-
-		if (record->misc & MISC_MMAP_BUILD_ID) {
-			size_t size = cursor_u8(&file);
-
-			cursor_skip(&file, 3);
-			map.build_id = build_id_from_bytes(cursor_bytes(&file, size));
-		} else {
-			map.file.major = cursor_u32(&file);
-			map.file.minor = cursor_u32(&file);
-			map.file.inode = cursor_u64(&file);
-		}
-	}
-	if (record->type == RECORD_MMAP2 && !mmap2_is_short(cursor)) {
-		/* Some kernels leave this 0 for anonymous memory, so the record's flag decides. */
-		map.protection = cursor_u32(&cursor) | (map.protection & PROT_EXEC);
-		map.flags = cursor_u32(&cursor);
-	}
-	map.path = cursor_string(&cursor);
-	if (!cursor.failed)
-		mmap_writer_add(&collector->mmaps, &map);
-}
-
-static void take_other_record(struct collector *collector, const struct record_header *record,
-			      bool is_from_tracker)
+static void take_other_record(struct collector *collector, const struct record_header *record)
 {
 	struct cursor cursor = record_body(record);
 
+	if (record_is_nudge(record))
+		return;
 	if (record->type == RECORD_THROTTLE || record->type == RECORD_UNTHROTTLE) {
 		cursor_u64(&cursor);
-		take_id(collector, &cursor);
+		sampler_take_id(&collector->sampler, &cursor);
 	} else if (record->type == RECORD_LOST_SAMPLES) {
 		collector->lost_samples += cursor_u64(&cursor);
-	} else if (record->type == RECORD_LOST) {
-		take_id(collector, &cursor);
-		*(is_from_tracker ? &collector->lost_names : &collector->lost_samples) +=
-			cursor_u64(&cursor);
 	}
-	take_origin(collector, record);
+	sampler_take_origin(&collector->sampler, record);
 	buffer_append(&collector->records.timed, record, record->size);
 }
 
@@ -148,8 +77,8 @@ static void trim_stack(struct copy_sizes *sizes, struct record_header *record,
 }
 
 /* Returns false for a sample that was dropped. */
-static bool take_sample(struct collector *collector, struct record_header *record, bool has_room,
-			struct origin *origin)
+static bool take_sample(struct collector *collector, struct cpu_rings *rings,
+			struct record_header *record, bool has_room, struct origin *origin)
 {
 	struct cursor cursor = record_body(record);
 	uint64_t runtime_addr = cursor_u64(&cursor);
@@ -160,7 +89,7 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 	if (!has_room)
 		return false;
 	const struct planned_event *event =
-		collector->records.has_ids ? take_id(collector, &cursor)
+		collector->records.has_ids ? sampler_take_id(&collector->sampler, &cursor)
 					   : &collector->sampler.plan->events.items[LEAD_EVENT];
 	const struct attributes *attributes = &event->attributes;
 
@@ -185,23 +114,12 @@ static bool take_sample(struct collector *collector, struct record_header *recor
 			return true;
 		trim_stack(sizes, record, &cursor, origin->pid, stack_addr);
 	}
+	doubts_cover_sample(&collector->tracking.doubts, origin);
+	switch_trail_see_sample(&rings->trail, &collector->records, origin);
 	jit_maps_hit(&collector->jit_maps, origin->pid);
 	records_add_sample(&collector->records, record, origin->tid, start_addr);
 	collector->samples++;
 	return true;
-}
-
-/* Switches can far outnumber samples, so a slow link drops them too. */
-static void take_switch(struct collector *collector, const struct record_header *record,
-			bool has_room)
-{
-	struct origin origin = take_origin(collector, record);
-
-	scheduling_saw_switch(&collector->scheduling, &origin);
-	if (has_room)
-		buffer_append(&collector->records.timed, record, record->size);
-	else
-		collector->scheduling.lost_records++;
 }
 
 static void put_lost(struct collector *collector, const struct origin *origin, uint64_t count)
@@ -224,7 +142,8 @@ static bool wait_for_link(const struct sampler *sampler, uint64_t deadline_ns)
 			return false;
 		vector_for_each (rings, &sampler->cpus)
 			if (ring_is_nearly_full(&rings->samples) ||
-			    ring_is_nearly_full(&rings->tasks))
+			    ring_is_nearly_full(&rings->tasks) ||
+			    ring_is_nearly_full(&rings->switches))
 				return false;
 	}
 	return true;
@@ -234,60 +153,138 @@ static void drain_samples(struct collector *collector, struct cpu_rings *rings,
 			  uint64_t deadline_ns)
 {
 	struct origin origin = { .cpu = rings->cpu };
-	uint64_t dropped = 0;
+	uint64_t lost = 0;
 
 	for (struct record_header *record;
 	     (record = ring_next(&rings->samples, &collector->scratch));) {
 		if (record->type == RECORD_SAMPLE)
-			dropped += !take_sample(collector, record,
-						wait_for_link(&collector->sampler, deadline_ns),
-						&origin);
-		else if (record->type == RECORD_SWITCH || record->type == RECORD_SWITCH_CPU_WIDE)
-			take_switch(collector, record,
-				    wait_for_link(&collector->sampler, deadline_ns));
+			lost += !take_sample(collector, rings, record,
+					     wait_for_link(&collector->sampler, deadline_ns),
+					     &origin);
 		else
-			take_other_record(collector, record, false);
+			take_other_record(collector, record);
 		if (collector->records.timed.size >= BATCH_SIZE)
 			records_send(&collector->records);
 	}
-	if (dropped)
-		put_lost(collector, &origin, dropped);
+	lost += ring_take_losses(&rings->samples);
+	if (lost)
+		put_lost(collector, &origin, lost);
 }
 
-static void drain_tasks(struct collector *collector, struct ring *ring)
+/* Switches can far outnumber samples, so a slow link drops them too. */
+static void drain_switches(struct collector *collector, struct cpu_rings *rings,
+			   uint64_t deadline_ns)
 {
-	for (const struct record_header *record; (record = ring_next(ring, &collector->scratch));) {
-		if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2)
-			take_mapping(collector, record);
+	struct records *records = &collector->records;
+
+	for (const struct record_header *record;
+	     (record = ring_next(&rings->switches, &collector->scratch));) {
+		if (record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE)
+			continue;
+		struct origin origin = sampler_take_origin(&collector->sampler, record);
+
+		scheduling_saw_switch(&collector->scheduling, &origin);
+		switch_trail_see_switch(&rings->trail, records, &origin,
+					record->misc & MISC_SWITCH_OUT);
+		if (wait_for_link(&collector->sampler, deadline_ns))
+			buffer_append(&records->timed, record, record->size);
 		else
-			take_other_record(collector, record, true);
+			collector->lost_switches++;
+		if (records->timed.size >= BATCH_SIZE)
+			records_send(records);
 	}
+	switch_trail_end_round(&rings->trail, records);
+	collector->lost_switches += ring_take_losses(&rings->switches);
+}
+
+static void note_loss(struct collector *collector, enum note_fact fact, uint64_t *noted,
+		      uint64_t total)
+{
+	if (total != *noted)
+		note_number_fact(&collector->records.notes, fact, total);
+	*noted = total;
+}
+
+static void note_losses(struct collector *collector)
+{
+	struct noted_losses *noted = &collector->noted;
+
+	note_loss(collector, FACT_LOST_SWITCHES, &noted->switches,
+		  collector->lost_switches + collector->scheduling.lost_wakeups);
+	note_loss(collector, FACT_LOST_TASK_RECORDS, &noted->task_records,
+		  collector->tracking.lost_records);
+	note_loss(collector, FACT_UNSAMPLED_NS, &noted->unsampled_ns, collector->unsampled_ns);
 }
 
 void collector_run_round(struct collector *collector, uint64_t deadline_ns)
 {
 	struct sampler *sampler = &collector->sampler;
+	size_t cpu_count = sampler->cpus.count;
 
+	/* Mappings are never dropped from the queue. Past its budget, the kernel drops and counts.
+	 */
+	if (link_is_over_budget() && !collector->has_stopped && !link_has_room(deadline_ns))
+		return;
 	scheduling_mark_end(&collector->scheduling);
-	/* In this order, a round has every mapping that its samples need. */
-	vector_for_each (rings, &sampler->cpus)
+	/* In this order, a round has every mapping that its samples need, or knows that it has not.
+	 */
+	vector_for_each (rings, &sampler->cpus) {
 		ring_mark_end(&rings->samples);
-	vector_for_each (rings, &sampler->cpus)
-		ring_mark_end(&rings->tasks);
-	vector_for_each (rings, &sampler->cpus)
-		drain_tasks(collector, &rings->tasks);
+		ring_mark_end(&rings->switches);
+	}
+	hotplug_follow(collector);
+	tracking_catch_up(&collector->tracking);
 	kernel_code_look(collector->kernel_code, &collector->records);
 	jit_maps_work(&collector->jit_maps, &collector->records, false);
 	records_start_round(&collector->records);
+	rereading_run(&collector->tracking, deadline_ns);
 	/* The CPUs take turns to go first, so that a slow link does not favour one. */
 	collector->rounds++;
-	for (size_t i = 0; i < sampler->cpus.count; i++)
-		drain_samples(collector,
-			      &sampler->cpus.items[(collector->rounds + i) % sampler->cpus.count],
+	for (size_t i = 0; i < cpu_count; i++)
+		drain_samples(collector, &sampler->cpus.items[(collector->rounds + i) % cpu_count],
 			      deadline_ns);
+	for (size_t i = 0; i < cpu_count; i++)
+		drain_switches(collector, &sampler->cpus.items[(collector->rounds + i) % cpu_count],
+			       deadline_ns);
 	records_send(&collector->records);
 	scheduling_collect(&collector->scheduling, &collector->records.notes, &collector->scratch);
 	markers_collect(&collector->markers, &collector->records.notes);
+	note_losses(collector);
+	doubts_prune(&collector->tracking.doubts);
+}
+
+/* No record takes half of its ring, so a ring that was never that full has lost nothing. */
+static void bring_out_losses(const struct collector *collector, struct ring *ring, uint32_t cpu)
+{
+	if (ring->highest_fill > ring->size / 2 && !ring_read_losses(ring) &&
+	    !nudge_ring(collector->sampler.plan, ring, cpu))
+		link_warning(
+			"a ring buffer of CPU %" PRIu32
+			" was nearly full, and the agent cannot run there to ask what it lost last.\n"
+			"More may have been lost than is counted.",
+			cpu);
+}
+
+uint64_t collector_stop(struct collector *collector, uint64_t wait_ns)
+{
+	struct ring *wakeup_rings = collector->scheduling.wakeup_rings.items;
+
+	sampler_stop(&collector->sampler);
+	scheduling_stop(&collector->scheduling);
+	uint64_t end_ns = monotonic_ns(), deadline_ns = end_ns + wait_ns;
+
+	collector->has_stopped = true;
+	collector_run_round(collector, deadline_ns);
+	vector_for_each (rings, &collector->sampler.cpus) {
+		bring_out_losses(collector, &rings->tasks, rings->cpu);
+		bring_out_losses(collector, &rings->samples, rings->cpu);
+		bring_out_losses(collector, &rings->switches, rings->cpu);
+		if (rings->cpu < collector->scheduling.wakeup_rings.count)
+			bring_out_losses(collector, &wakeup_rings[rings->cpu], rings->cpu);
+	}
+	collector_run_round(collector, deadline_ns);
+	sampler_warn_of_mute_counters(&collector->sampler);
+	return end_ns;
 }
 
 void collector_release(struct collector *collector)
@@ -296,7 +293,7 @@ void collector_release(struct collector *collector)
 	scheduling_release(&collector->scheduling);
 	sampler_release(&collector->sampler);
 	records_release(&collector->records);
-	mmap_writer_release(&collector->mmaps);
+	tracking_release(&collector->tracking);
 	kernel_code_destroy(collector->kernel_code);
 	jit_maps_release(&collector->jit_maps);
 	buffer_release(&collector->scratch);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "command.h"
+#include "memory_budget.h"
 #include "perfdata/wire/task_times.h"
 #include "proc.h"
 
@@ -84,6 +85,7 @@ struct error *cpu_watch(const struct request *request)
 
 	if (request->command)
 		TRY(command_prepare(&command, request));
+	memory_offer_agent_first();
 	uint64_t start_ns = monotonic_ns();
 	uint64_t duration_ns = request_duration_ns(request);
 	uint64_t end_ns = duration_ns ? start_ns + duration_ns : UINT64_MAX;

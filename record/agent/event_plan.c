@@ -4,13 +4,21 @@
 #include <errno.h>
 #include <time.h>
 
+#include "counters.h"
 #include "event_names.h"
 #include "link.h"
 #include "perfdata/event.h"
 #include "proc.h"
 
 enum {
-	MAX_EVENTS = 128
+	MAX_EVENTS = 128,
+	NO_SAMPLE_CAME = -1, /* in the place of an errnum */
+};
+
+/* It is made once, for the first event that opens on a counter. */
+struct counter_proof {
+	bool is_made;
+	id_list dead_cpus;
 };
 
 struct chooser {
@@ -19,6 +27,7 @@ struct chooser {
 	const id_list *cpus;
 	struct attributes common;
 	uint64_t frequency;
+	struct counter_proof *proof;
 };
 
 static uint64_t choose_frequency(const struct request *request)
@@ -105,14 +114,27 @@ static struct error *describe_event(const struct chooser *chooser, const char *n
 	return NULL;
 }
 
-/* Returns why the source is missing on some CPU, or 0. */
+static bool has_dead_counter(const struct chooser *chooser, uint32_t cpu)
+{
+	struct counter_proof *proof = chooser->proof;
+
+	if (!proof->is_made)
+		counters_find_dead(chooser->can, chooser->cpus, &proof->dead_cpus);
+	proof->is_made = true;
+	return id_list_contains(&proof->dead_cpus, cpu);
+}
+
+/* Returns why the event is missing on some CPU, or 0. */
 static int find_missing_cpus(const struct chooser *chooser, struct planned_event *event)
 {
 	int last_errnum = 0;
 
 	vector_for_each (cpu, chooser->cpus) {
-		int errnum = event_try(&event->attributes, 0, *cpu);
+		int errnum = counter_try(&event->attributes, (int)*cpu);
 
+		if (!errnum && event_uses_counter(&event->attributes) &&
+		    has_dead_counter(chooser, *cpu))
+			errnum = NO_SAMPLE_CAME;
 		if (errnum) {
 			last_errnum = errnum;
 			vector_push(&event->missing_cpus, *cpu);
@@ -125,7 +147,7 @@ static int find_missing_cpus(const struct chooser *chooser, struct planned_event
 static bool needs_all_modes(const struct chooser *chooser, struct attributes attributes)
 {
 	attributes.exclude_user = attributes.exclude_kernel = attributes.exclude_hv = false;
-	return !event_try(&attributes, 0, (int)chooser->cpus->items[0]);
+	return !counter_try(&attributes, (int)chooser->cpus->items[0]);
 }
 
 static struct error *choose_event(const struct chooser *chooser, const char *name,
@@ -139,6 +161,9 @@ static struct error *choose_event(const struct chooser *chooser, const char *nam
 	bool is_nowhere = event->missing_cpus.count == chooser->cpus->count;
 	AUTO_FREE char *cpus = cpu_list_describe(&event->missing_cpus);
 	const struct attributes *attributes = &event->attributes;
+	const char *cause = errnum == NO_SAMPLE_CAME
+				    ? " (the counters open, but their interrupt never comes)"
+				    : "";
 
 	if (attributes->type == TYPE_HARDWARE && attributes->config == HARDWARE_CYCLES &&
 	    (is_nowhere || !chooser->request->events.count)) {
@@ -147,11 +172,15 @@ static struct error *choose_event(const struct chooser *chooser, const char *nam
 					    ? "cpu-clock:u"
 					    : "cpu-clock";
 
-		link_note("%s cannot be sampled on %s, so the event is cpu-clock", name,
-			  is_nowhere ? "this machine" : cpus);
+		link_note("%s cannot be sampled on %s%s, so the event is cpu-clock", name,
+			  is_nowhere ? "this machine" : cpus, cause);
 		planned_event_release(event);
 		return choose_event(chooser, clock, event);
 	}
+	if (is_nowhere && errnum == NO_SAMPLE_CAME)
+		return error_advise(
+			error_new("%s cannot be sampled on this machine%s", name, cause),
+			"Use cpu-clock. " DEAD_COUNTERS_ADVICE);
 	if (is_nowhere && needs_all_modes(chooser, *attributes))
 		return error_advise(
 			error_new(
@@ -164,7 +193,8 @@ static struct error *choose_event(const struct chooser *chooser, const char *nam
 		return error_advise(error_new("%s cannot be sampled on this machine (%s)", name,
 					      strerror(errnum)),
 				    "Without -e, perfrig picks an event that works.");
-	link_warning("%s cannot be sampled on %s: what runs there is left out", name, cpus);
+	link_warning("%s cannot be sampled on %s%s: what runs there is left out", name, cpus,
+		     cause);
 	return NULL;
 }
 
@@ -175,16 +205,17 @@ static void choose_tracker(const struct abilities *can, struct event_plan *plan)
 	tracker->type = TYPE_SOFTWARE;
 	tracker->config = SOFTWARE_CPU_CLOCK;
 	tracker->exclude_kernel = tracker->exclude_hv = true;
-	tracker->mmap = tracker->comm = tracker->task = true;
-	tracker->mmap2 = can->mmap2;
-	tracker->comm_exec = can->comm_exec;
-	tracker->build_id = can->mmap_build_ids;
-	tracker->ksymbol = can->kernel_symbols;
 	if (plan->events.count > 1) {
 		tracker->sample_type |= SAMPLE_ID;
 		vector_for_each (event, &plan->events)
 			event->attributes.sample_type |= SAMPLE_ID;
 	}
+	plan->blank = *tracker;
+	tracker->mmap = tracker->comm = tracker->task = true;
+	tracker->mmap2 = can->mmap2;
+	tracker->comm_exec = can->comm_exec;
+	tracker->build_id = can->mmap_build_ids;
+	tracker->ksymbol = can->kernel_symbols;
 }
 
 static struct error *add_events(const struct chooser *chooser, const char *names,
@@ -223,21 +254,28 @@ static struct error *add_off_cpu_event(const struct chooser *chooser, struct eve
 	return NULL;
 }
 
+static void counter_proof_release(struct counter_proof *proof)
+{
+	vector_release(&proof->dead_cpus);
+}
+
 struct error *event_plan_choose(const struct request *request, const struct abilities *can,
 				const id_list *online_cpus, struct event_plan *plan)
 {
 	plan->tracker = (struct attributes){
 		.size = sizeof(struct attributes),
 		.sample_type = SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_CPU,
-		.read_format = READ_FORMAT_ID,
+		.read_format = READ_FORMAT_ID | (can->loss_counts ? READ_FORMAT_LOST : 0),
 		.disabled = true,
 		.inherit = !request->no_inherit,
 		.sample_id_all = true,
 		.use_clockid = can->monotonic_clock,
 		.clockid = can->monotonic_clock ? CLOCK_MONOTONIC : 0,
 	};
-	struct chooser chooser = { request, can, online_cpus, plan->tracker,
-				   choose_frequency(request) };
+	CLEANUP(counter_proof_release) struct counter_proof proof = { 0 };
+	struct chooser chooser = {
+		request, can, online_cpus, plan->tracker, choose_frequency(request), &proof
+	};
 
 	plan->may_enlarge_copies = request->stack_may_grow;
 	if (request->kernel_chains)
@@ -251,7 +289,6 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 	/* With some CPUs left out, a thread that runs there would seem to sleep. */
 	plan->has_switches = ((request->switches && !request->cpus) || request->off_cpu) &&
 			     can->context_switches;
-	plan->events.items[LEAD_EVENT].attributes.context_switch = plan->has_switches;
 	plan->stack_copy_size = chooser.common.sample_stack_user;
 	choose_tracker(can, plan);
 	/* With no chain to follow, stock perf needs the mappings that hold the unwind tables. */

@@ -12,8 +12,8 @@ struct planned_event {
 };
 
 /*
- * The event that also records context switches. In the recording it stands for the tracker too.
- * It is the first, since perf gives that one the records that name no event.
+ * The event that the recording credits with the records of tasks, mappings and switches. It is the
+ * first, since perf gives that one the records that name no event.
  */
 enum {
 	LEAD_EVENT = 0
@@ -26,6 +26,8 @@ struct event_plan {
 	 * that no flood of samples can push out a name.
 	 */
 	struct attributes tracker;
+	/* An event that reports nothing yet, and whose records would end like the others'. */
+	struct attributes blank;
 	bool may_enlarge_copies; /* The user has not chosen their size. */
 	bool has_switches;
 	uint32_t stack_copy_size; /* or 0 */

@@ -13,9 +13,12 @@ static void put_attributes(struct field_writer out, const struct event_plan *pla
 
 	if (index == LEAD_EVENT) {
 		attributes.mmap = attributes.mmap2 = attributes.comm = attributes.task = true;
+		attributes.context_switch = plan->has_switches;
 		attributes.mmap_data = plan->tracker.mmap_data;
 		attributes.comm_exec = plan->tracker.comm_exec;
 	}
+	/* A perf from before this flag would refuse the file. */
+	attributes.read_format &= ~(uint64_t)READ_FORMAT_LOST;
 	/* The kernel was given 0, which stands for this setting. A report needs the number. */
 	if (attributes.sample_type & SAMPLE_CALLCHAIN)
 		attributes.sample_max_stack =

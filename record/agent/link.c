@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "memory_budget.h"
 #include "perfdata/wire/writer_fields.h"
 
 /* The host speaks every second. A link that drops without a word must not leave us running. */
@@ -20,6 +21,7 @@ enum {
 
 static struct buffer queue;
 static size_t sent; /* from the front of the queue */
+static size_t budget;
 static int original_flags;
 static uint64_t last_look_ns, silent_ns;
 static bool input_has_ended, is_broken;
@@ -41,8 +43,9 @@ void link_open(void)
 	signal(SIGPIPE, SIG_IGN);
 	original_flags = fcntl(STDOUT_FILENO, F_GETFL);
 	fcntl(STDOUT_FILENO, F_SETFL, original_flags | O_NONBLOCK);
+	budget = memory_budget_for_link(memory_state_read());
 	/* On a busy machine, the reader may get a turn only now and then. */
-	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, PIPE_SIZE);
+	fcntl(STDOUT_FILENO, F_SETPIPE_SZ, (int)MIN(budget, PIPE_SIZE));
 	last_look_ns = monotonic_ns();
 	link_send_number(FRAME_HELLO, STREAM_VERSION);
 }
@@ -148,6 +151,11 @@ bool link_has_room(uint64_t deadline_ns)
 		link_poll(NULL, MIN((deadline_ns - now_ns) / NS_PER_MS + 1, WAIT_STEP_MS));
 	}
 	return true;
+}
+
+bool link_is_over_budget(void)
+{
+	return queue.size - sent > budget;
 }
 
 bool link_should_stop(void)

@@ -21,6 +21,8 @@ void link_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void link_poll(poll_list *others, int timeout_ms);
 /* Whether the queue is short enough for more. Waits for that until the deadline. */
 bool link_has_room(uint64_t deadline_ns);
+/* Whether the queue has taken all the memory that the device can spare for it. */
+bool link_is_over_budget(void);
 /* The host asked, or has gone. */
 bool link_should_stop(void);
 

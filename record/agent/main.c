@@ -3,6 +3,7 @@
 
 #include "abilities.h"
 #include "capture.h"
+#include "counters.h"
 #include "cpu_watch.h"
 #include "link.h"
 #include "markers.h"
@@ -32,6 +33,7 @@ int main(int argc, char **argv)
 
 		abilities_probe(&abilities);
 		abilities_print(&abilities);
+		counters_print(&abilities);
 	} else if (strcmp(mode, "record") == 0 || strcmp(mode, "cpu") == 0) {
 		/* Failures travel in the stream, since not every transport passes on a status. */
 		link_open();

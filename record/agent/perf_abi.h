@@ -17,6 +17,7 @@ enum {
 	HARDWARE_CYCLES = 0,
 	SOFTWARE_CPU_CLOCK = 0,
 	READ_FORMAT_ID = 1 << 2,
+	READ_FORMAT_LOST = 1 << 4,
 };
 
 enum {
@@ -51,6 +52,8 @@ enum {
 	MISC_KERNEL = 1,
 	MISC_USER = 2,
 	MISC_FORK_EXEC = 1 << 13,
+	MISC_COMM_EXEC = 1 << 13,
+	MISC_SWITCH_OUT = 1 << 13,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_MMAP_BUILD_ID = 1 << 14,
 	MISC_BUILD_ID_SIZE = 1 << 15,
@@ -84,6 +87,11 @@ struct attributes {
 	uint16_t sample_max_stack, newer_fields[9];
 };
 _Static_assert(sizeof(struct attributes) == 128, "the layout of perf_event_attr");
+
+/* What `read` gives for READ_FORMAT_ID. `lost` follows with READ_FORMAT_LOST. */
+struct event_reading {
+	uint64_t count, id, lost;
+};
 
 struct record_header {
 	uint32_t type;

@@ -72,10 +72,13 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 	enum {
 		STATE = 0,
 		PARENT = 1,
+		MINOR_FAULTS = 7,
+		MAJOR_FAULTS = 9,
 		FIRST_TIME = 11,
 		PRIORITY = 15,
 		THREADS = 17,
-		START = 19
+		START = 19,
+		VIRTUAL_SIZE = 20,
 	};
 	AUTO_BUFFER contents = { 0 };
 
@@ -107,6 +110,10 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 			task->thread_count = strtoul(field, NULL, 10);
 		else if (position == START)
 			task->start_ticks = strtoull(field, NULL, 10);
+		else if (position == MINOR_FAULTS || position == MAJOR_FAULTS)
+			task->memory.faults += strtoull(field, NULL, 10);
+		else if (position == VIRTUAL_SIZE)
+			task->memory.virtual_size = strtoull(field, NULL, 10);
 	}
 	return true;
 }

@@ -16,12 +16,18 @@ long proc_kernel_setting(const char *name, long otherwise);
 /* Appends the entries that are numbers: the processes in /proc, or a process's threads. */
 void proc_list_ids(id_list *ids, const char *path_format, ...) PRINTF_LIKE(2, 3);
 
+/* It changes whenever a process loads code, and at many other times. */
+struct memory_activity {
+	uint64_t faults, virtual_size;
+};
+
 struct task_stat {
 	char name[64], state;
 	uint32_t parent_pid, thread_count;
 	int32_t priority;
 	struct cpu_ticks own, children;
 	uint64_t start_ticks; /* since boot */
+	struct memory_activity memory;
 };
 
 /* A `tid` of 0 reads the process as a whole. */

@@ -6,16 +6,13 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "counters.h"
 #include "proc.h"
 
 enum {
-	SAMPLE_RING_SIZE = 512 << 10,
-	STACK_RING_SIZE = 4 << 20,
-	TASK_RING_SIZE = 512 << 10,
-	SMALLEST_RING_SIZE = 16 << 10,
-	/* All the rings of samples together take at most this part of the memory. */
-	MEMORY_DIVISOR = 32,
+	LARGEST_WATERMARK = 1 << 20,
 	ATTACH_ATTEMPTS = 3,
+	COUNT_THAT_MUST_SAMPLE = 50000000,
 };
 
 #define ALL_TASKS UINT32_MAX
@@ -28,15 +25,21 @@ struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted, i
 	cpu_list_read("online", &running);
 	if (wanted && !cpu_list_parse(wanted, &chosen))
 		return error_usage("--cpu needs a list such as 0,2-3, not '%s'", wanted);
-	vector_for_each (cpu, wanted ? &chosen : &present) {
-		bool is_online = id_list_contains(&running, *cpu);
-		id_list *list = is_online ? online : &offline;
-
+	vector_for_each (cpu, &chosen)
 		if (!id_list_contains(&present, *cpu))
 			return error_new("there is no CPU %" PRIu32, *cpu);
-		vector_push(&sampler->cpus,
-			    (struct cpu_rings){ .cpu = *cpu, .is_online = is_online });
-		vector_push(list, *cpu);
+	vector_for_each (cpu, &present) {
+		struct cpu_rings rings = { .cpu = *cpu,
+					   .is_sampled = !wanted || id_list_contains(&chosen, *cpu),
+					   .presence = { .cpu = *cpu,
+							 .is_online =
+								 id_list_contains(&running, *cpu),
+							 .looked_ns = monotonic_ns() } };
+		id_list *list = rings.presence.is_online ? online : &offline;
+
+		vector_push(&sampler->cpus, rings);
+		if (rings.is_sampled)
+			vector_push(list, *cpu);
 	}
 	AUTO_FREE char *names = cpu_list_describe(&offline);
 
@@ -49,10 +52,39 @@ struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted, i
 
 static void remember_id(struct sampler *sampler, int fd, size_t event)
 {
-	uint64_t value_and_id[2];
+	struct event_reading reading;
 
-	if (read(fd, value_and_id, sizeof(value_and_id)) == sizeof(value_and_id))
-		hash_map_get(&sampler->event_by_kernel_id, value_and_id[1], 0)->number = event;
+	if (read(fd, &reading, sizeof(reading)) > 0)
+		hash_map_get(&sampler->event_by_kernel_id, reading.id, 0)->number = event;
+}
+
+const struct planned_event *sampler_take_id(struct sampler *sampler, struct cursor *cursor)
+{
+	uint8_t *place = (uint8_t *)cursor->next;
+	const struct hash_entry *entry =
+		hash_map_find(&sampler->event_by_kernel_id, cursor_u64(cursor), 0);
+	size_t index = entry ? entry->number : LEAD_EVENT;
+	uint64_t id = source_id(index);
+
+	if (!cursor->failed)
+		memcpy(place, &id, sizeof(id));
+	return &sampler->plan->events.items[index];
+}
+
+struct origin sampler_take_origin(struct sampler *sampler, const struct record_header *record)
+{
+	bool has_id = sampler->plan->tracker.sample_type & SAMPLE_ID;
+	struct cursor cursor = record_body(record);
+	struct origin origin;
+
+	cursor_skip(&cursor, cursor.left - (has_id ? 32 : 24));
+	origin.pid = cursor_u32(&cursor);
+	origin.tid = cursor_u32(&cursor);
+	origin.time_ns = cursor_u64(&cursor);
+	if (has_id)
+		sampler_take_id(sampler, &cursor);
+	origin.cpu = cursor_u32(&cursor);
+	return origin;
 }
 
 static struct error *explain_failure(int errnum, uint32_t tid)
@@ -74,30 +106,38 @@ static void open_twins(struct sampler *sampler, struct cpu_rings *rings, size_t 
 			    event);
 }
 
-/* A ring that cannot be had gives ENOMEM. `event` is NULL for the tracker. */
-static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings,
-				const struct planned_event *event, uint32_t tid)
-{
-	struct attributes attributes = event ? event->attributes : sampler->plan->tracker;
-	struct ring *ring = event ? &rings->samples : &rings->tasks;
-	size_t size = event ? sampler->sample_ring_size : sampler->task_ring_size;
+/* One of a CPU's rings, and an event for it. */
+struct ring_writer {
+	struct ring *ring;
+	size_t ring_size;
+	struct attributes attributes;
+	const struct planned_event *event; /* NULL for one that takes no samples */
+};
 
-	attributes.enable_on_exec = sampler->target->is_command;
-	attributes.watermark = true;
+/* A ring that cannot be had gives ENOMEM. */
+static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings,
+				struct ring_writer writer, uint32_t tid)
+{
+	struct attributes *attributes = &writer.attributes;
+	size_t size = writer.ring_size;
+
+	attributes->enable_on_exec = sampler->target->is_command;
+	attributes->watermark = true;
 	/* The sooner we hear of a mapping, the likelier its file is still there to be identified.
 	 */
-	attributes.wakeup_watermark =
-		event || sampler->target->is_system ? MIN(size, STACK_RING_SIZE) / 4 : 1;
-	int fd = event_open(&attributes, (int)tid, (int)rings->cpu);
+	attributes->wakeup_watermark = attributes->mmap && !sampler->target->is_system
+					       ? 1
+					       : MIN(size / 4, LARGEST_WATERMARK);
+	int fd = event_open(attributes, (int)tid, (int)rings->cpu);
 
 	if (fd < 0)
 		return errno == ESRCH ? NULL : explain_failure(errno, tid);
-	if (event && sampler->plan->events.count > 1)
-		remember_id(sampler, fd, event - sampler->plan->events.items);
-	if (ring_add(ring, fd, size)) {
-		if (event)
-			open_twins(sampler, rings, event - sampler->plan->events.items, &attributes,
-				   fd, tid);
+	if (writer.event && sampler->plan->events.count > 1)
+		remember_id(sampler, fd, writer.event - sampler->plan->events.items);
+	if (ring_add(writer.ring, fd, size)) {
+		if (writer.event)
+			open_twins(sampler, rings, writer.event - sampler->plan->events.items,
+				   attributes, fd, tid);
 		return NULL;
 	}
 	if (errno != EPERM && errno != ENOMEM)
@@ -108,15 +148,38 @@ static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings
 		"Stop other profilers, or raise `ulimit -l` or kernel.perf_event_mlock_kb.");
 }
 
+static struct error *open_task(struct sampler *sampler, struct cpu_rings *rings, uint32_t tid)
+{
+	const struct event_plan *plan = sampler->plan;
+	const struct ring_sizes *sizes = &sampler->ring_sizes;
+	struct ring_writer tasks = { &rings->tasks, sizes->tasks, plan->tracker, NULL };
+	struct ring_writer switches = { &rings->switches, sizes->switches, plan->blank, NULL };
+
+	TRY(open_event(sampler, rings, tasks, tid));
+	vector_for_each (event, &plan->events) {
+		struct ring_writer samples = { &rings->samples, sizes->samples, event->attributes,
+					       event };
+
+		if (rings->is_sampled && !id_list_contains(&event->missing_cpus, rings->cpu))
+			TRY(open_event(sampler, rings, samples, tid));
+	}
+	switches.attributes.context_switch = true;
+	return plan->has_switches ? open_event(sampler, rings, switches, tid) : NULL;
+}
+
 static struct error *open_cpu(struct sampler *sampler, struct cpu_rings *rings, const id_list *tids)
 {
-	vector_for_each (tid, tids) {
-		TRY(open_event(sampler, rings, NULL, *tid));
-		vector_for_each (event, &sampler->plan->events)
-			if (!id_list_contains(&event->missing_cpus, rings->cpu))
-				TRY(open_event(sampler, rings, event, *tid));
-	}
+	vector_for_each (tid, tids)
+		TRY(open_task(sampler, rings, *tid));
 	return NULL;
+}
+
+static void close_twins(struct cpu_rings *rings)
+{
+	for (size_t size = 1; size < MAX_COPY_SIZES; size++)
+		vector_for_each (fd, &rings->copiers.fds[size])
+			ring_keep_losses_of(&rings->samples, *fd);
+	copiers_release(&rings->copiers);
 }
 
 static void close_cpu(struct cpu_rings *rings)
@@ -124,6 +187,7 @@ static void close_cpu(struct cpu_rings *rings)
 	copiers_release(&rings->copiers);
 	ring_release(&rings->tasks);
 	ring_release(&rings->samples);
+	ring_release(&rings->switches);
 }
 
 static struct error *open_all(struct sampler *sampler, const id_list *tids)
@@ -133,12 +197,12 @@ static struct error *open_all(struct sampler *sampler, const id_list *tids)
 	if (sampler->plan->may_enlarge_copies)
 		copy_sizes_plan(&sampler->copy_sizes,
 				&sampler->plan->events.items[LEAD_EVENT].attributes,
-				sampler->sample_ring_size,
+				sampler->ring_sizes.samples,
 				tids->count * sampler->cpus.count * sampler->plan->events.count);
 	vector_for_each (rings, &sampler->cpus) {
 		struct error *error = open_cpu(sampler, rings, tids);
 
-		if (error && rings->is_online)
+		if (error && rings->presence.is_online && error->errnum != ENODEV)
 			return error;
 		if (error)
 			close_cpu(rings);
@@ -147,52 +211,38 @@ static struct error *open_all(struct sampler *sampler, const id_list *tids)
 	return NULL;
 }
 
-static uint64_t room_for_a_stack_copy(const struct sampler *sampler)
-{
-	return 2 * (uint64_t)sampler->plan->stack_copy_size;
-}
-
 /* How much may be locked depends on limits and on other users, so ask until it is granted. */
 static struct error *open_with_largest_rings(struct sampler *sampler, const id_list *tids)
 {
-	size_t smallest = MAX(SMALLEST_RING_SIZE, sysconf(_SC_PAGESIZE));
-
 	for (;;) {
-		sampler->task_ring_size =
-			MAX(MIN(TASK_RING_SIZE, sampler->sample_ring_size / 2), smallest);
 		struct error *error = open_all(sampler, tids);
 
-		if (!error || error->errnum != ENOMEM ||
-		    sampler->sample_ring_size / 2 < MAX(smallest, room_for_a_stack_copy(sampler)))
+		if (!error || error->errnum != ENOMEM || !ring_sizes_shrink(&sampler->ring_sizes))
 			return error;
 		error_destroy(error);
-		sampler->sample_ring_size /= 2;
 	}
 }
 
-/* On a busy device, the agent can be kept from its rings for a tenth of a second. */
-static uint64_t ample_ring_size(const struct attributes *attributes)
+static void choose_ring_sizes(struct sampler *sampler, uint64_t ring_pages)
 {
-	uint64_t frequency = attributes->freq ? attributes->period_or_frequency : 0;
+	const struct attributes *lead = &sampler->plan->events.items[LEAD_EVENT].attributes;
+	struct memory_state memory = memory_state_read();
+	struct ring_needs needs = { .asked_size = ring_pages * sysconf(_SC_PAGESIZE),
+				    .stack_copy_size = sampler->plan->stack_copy_size,
+				    .frequency = lead->freq ? lead->period_or_frequency : 0,
+				    .has_switches = sampler->plan->has_switches };
 
-	if (!attributes->sample_stack_user)
-		return SAMPLE_RING_SIZE;
-	return MAX(STACK_RING_SIZE, attributes->sample_stack_user * frequency / 8);
-}
+	vector_for_each (rings, &sampler->cpus)
+		needs.cpu_count += rings->is_sampled;
+	sampler->ring_sizes = ring_sizes_wanted(&needs, memory);
+	size_t wanted_size = sampler->ring_sizes.samples;
 
-static size_t choose_ring_size(const struct sampler *sampler, uint64_t ring_pages)
-{
-	uint64_t page_size = sysconf(_SC_PAGESIZE), size = page_size;
-	uint64_t share = sysconf(_SC_PHYS_PAGES) * page_size / MEMORY_DIVISOR / sampler->cpus.count;
-	uint64_t wanted =
-		ring_pages
-			? ring_pages * page_size
-			: MIN(ample_ring_size(&sampler->plan->events.items[LEAD_EVENT].attributes),
-			      share / 2);
-
-	while (size < MAX(wanted, room_for_a_stack_copy(sampler)) && size < (1 << 30))
-		size *= 2;
-	return size;
+	ring_sizes_fit(&sampler->ring_sizes, &needs, memory);
+	if (sampler->ring_sizes.samples < wanted_size)
+		link_note(
+			"the device has only %.1f MB to spare, so each CPU's ring buffer has %zu KB, not %zu KB",
+			(double)memory.spare / (1 << 20), sampler->ring_sizes.samples >> 10,
+			wanted_size >> 10);
 }
 
 static void list_tasks(const struct target *target, id_list *tids)
@@ -223,22 +273,25 @@ struct error *sampler_open(struct sampler *sampler, const struct event_plan *pla
 
 	sampler->plan = plan;
 	sampler->target = target;
-	sampler->sample_ring_size = choose_ring_size(sampler, ring_pages);
-	size_t wanted_size = sampler->sample_ring_size;
+	choose_ring_sizes(sampler, ring_pages);
+	size_t wanted_size = sampler->ring_sizes.samples;
 
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
+	vector_for_each (rings, &sampler->cpus)
+		if (target->is_system)
+			cpu_presence_watch_closely(&rings->presence);
 	/* A thread that starts meanwhile may have inherited all, some or none of the events. */
 	for (int attempt = 0; attempt < ATTACH_ATTEMPTS && has_new_tasks(target, &tids);
 	     attempt++) {
 		list_tasks(target, &tids);
 		TRY(open_with_largest_rings(sampler, &tids));
 	}
-	if (ring_pages && sampler->sample_ring_size < wanted_size)
+	if (ring_pages && sampler->ring_sizes.samples < wanted_size)
 		link_note("the ring buffers have %zu KB, the most that this user may lock",
-			  sampler->sample_ring_size >> 10);
+			  sampler->ring_sizes.samples >> 10);
 	return NULL;
 }
 
@@ -250,8 +303,10 @@ void sampler_start_tracking(const struct sampler *sampler)
 
 void sampler_start_sampling(const struct sampler *sampler)
 {
-	vector_for_each (rings, &sampler->cpus)
+	vector_for_each (rings, &sampler->cpus) {
+		ring_switch(&rings->switches, EVENT_ENABLE);
 		ring_switch(&rings->samples, EVENT_ENABLE);
+	}
 }
 
 static void switch_copiers(const struct sampler *sampler, size_t index, unsigned long request)
@@ -273,47 +328,78 @@ void sampler_fit_copies(struct sampler *sampler, uint64_t lost_samples)
 	sizes->change_end_ns = monotonic_ns();
 }
 
-void sampler_stop(const struct sampler *sampler)
+void sampler_stop(struct sampler *sampler)
 {
 	switch_copiers(sampler, sampler->copy_sizes.current, EVENT_DISABLE);
-	vector_for_each (rings, &sampler->cpus)
+	vector_for_each (rings, &sampler->cpus) {
 		ring_switch(&rings->samples, EVENT_DISABLE);
-	vector_for_each (rings, &sampler->cpus)
+		ring_switch(&rings->switches, EVENT_DISABLE);
+	}
+	vector_for_each (rings, &sampler->cpus) {
 		ring_switch(&rings->tasks, EVENT_DISABLE);
+		close_twins(rings);
+	}
 }
 
 /* A thread's events outlive a CPU's sleep; the system's do not. */
-static void take_in_cpu(struct sampler *sampler, struct cpu_rings *rings)
+bool sampler_must_reopen(const struct sampler *sampler, const struct cpu_rings *rings)
 {
+	return sampler->target->is_system || !rings->tasks.control;
+}
+
+/* The rings stay, with their unread records and their counts of losses. */
+void sampler_reopen(struct sampler *sampler, struct cpu_rings *rings)
+{
+	struct ring *const all[] = { &rings->tasks, &rings->switches, &rings->samples };
+	size_t dead_counts[ARRAY_SIZE(all)];
 	AUTO_FREE id_list tids = { 0 };
 
-	if (!sampler->target->is_system && rings->tasks.control)
-		return;
-	close_cpu(rings);
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
+		dead_counts[i] = all[i]->fds.count;
+	close_twins(rings);
 	list_tasks(sampler->target, &tids);
 	AUTO(error) *error = open_cpu(sampler, rings, &tids);
 
-	if (error)
+	/* ENODEV means that it has left again, which the next look will show. */
+	if (error && error->errnum != ENODEV)
 		link_warning("CPU %" PRIu32 " came online, but is left out: %s", rings->cpu,
 			     error->message);
-	ring_switch(&rings->tasks, EVENT_ENABLE);
-	ring_switch(&rings->samples, EVENT_ENABLE);
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
+		ring_close_oldest(all[i], dead_counts[i]);
+		ring_switch(all[i], EVENT_ENABLE);
+	}
 	copiers_switch(&rings->copiers, 0, EVENT_DISABLE);
 	copiers_switch(&rings->copiers, sampler->copy_sizes.current, EVENT_ENABLE);
 }
 
-void sampler_follow_cpus(struct sampler *sampler)
+static uint64_t sum_of_counts(const struct ring *ring)
 {
-	AUTO_FREE id_list online = { 0 };
+	struct event_reading reading;
+	uint64_t sum = 0;
 
-	cpu_list_read("online", &online);
-	vector_for_each (rings, &sampler->cpus) {
-		bool is_online = id_list_contains(&online, rings->cpu);
+	vector_for_each (fd, &ring->fds)
+		if (read(*fd, &reading, sizeof(reading)) > 0)
+			sum += reading.count;
+	return sum;
+}
 
-		if (is_online && !rings->is_online)
-			take_in_cpu(sampler, rings);
-		rings->is_online = is_online;
-	}
+/* This is for CPUs that could not be tried at the start, such as those that were offline. */
+void sampler_warn_of_mute_counters(const struct sampler *sampler)
+{
+	const struct planned_event *lead = &sampler->plan->events.items[LEAD_EVENT];
+	AUTO_FREE id_list mute = { 0 };
+
+	if (!event_uses_counter(&lead->attributes) || !lead->attributes.freq)
+		return;
+	vector_for_each (rings, &sampler->cpus)
+		if (!rings->samples.tail && sum_of_counts(&rings->samples) > COUNT_THAT_MUST_SAMPLE)
+			vector_push(&mute, rings->cpu);
+	AUTO_FREE char *names = cpu_list_describe(&mute);
+
+	if (mute.count)
+		link_warning("%s counted on %s but gave no sample, so what ran there is missing.\n"
+			     "Record with -e cpu-clock. " DEAD_COUNTERS_ADVICE,
+			     lead->name, names);
 }
 
 static struct pollfd poll_entry(const struct ring *ring)
@@ -328,6 +414,7 @@ void sampler_add_to_poll(const struct sampler *sampler, poll_list *polled)
 	vector_for_each (rings, &sampler->cpus) {
 		vector_push(polled, poll_entry(&rings->tasks));
 		vector_push(polled, poll_entry(&rings->samples));
+		vector_push(polled, poll_entry(&rings->switches));
 	}
 }
 
@@ -338,13 +425,16 @@ void sampler_after_poll(struct sampler *sampler, const poll_list *polled)
 	vector_for_each (rings, &sampler->cpus) {
 		rings->tasks.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
 		rings->samples.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
+		rings->switches.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
 	}
 }
 
 void sampler_release(struct sampler *sampler)
 {
-	vector_for_each (rings, &sampler->cpus)
+	vector_for_each (rings, &sampler->cpus) {
 		close_cpu(rings);
+		cpu_presence_release(&rings->presence);
+	}
 	vector_release(&sampler->cpus);
 	copy_sizes_release(&sampler->copy_sizes);
 	hash_map_release(&sampler->event_by_kernel_id);

@@ -3,28 +3,34 @@
 
 #include "base/hash_map.h"
 #include "copy_sizes.h"
+#include "cpu_presence.h"
 #include "event_plan.h"
 #include "link.h"
+#include "memory_budget.h"
 #include "ring.h"
+#include "switch_trail.h"
 #include "target.h"
 
+/* Each kind of record has its own ring, so that none can push out another, or be lost as one. */
 struct cpu_rings {
 	uint32_t cpu;
-	bool is_online;
-	struct ring tasks, samples;
+	bool is_sampled; /* A thread may map its code on any CPU, so all are tracked. */
+	struct cpu_presence presence;
+	struct ring tasks, samples, switches;
 	struct copiers copiers;
+	struct switch_trail trail;
 };
 
 struct sampler {
 	const struct event_plan *plan;
 	const struct target *target;
 	VECTOR(struct cpu_rings) cpus;
-	size_t sample_ring_size, task_ring_size;
+	struct ring_sizes ring_sizes;
 	struct copy_sizes copy_sizes;
 	struct hash_map event_by_kernel_id; /* the number is an index of the plan's events */
 };
 
-/* Lists the CPUs to record, and gives those that are online. */
+/* Lists the CPUs, and gives those that are to be sampled and are online. */
 MUST_CHECK struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted,
 					     id_list *online);
 /* Opens the events, switched off. `ring_pages` of 0 picks a size. */
@@ -32,11 +38,19 @@ MUST_CHECK struct error *sampler_open(struct sampler *sampler, const struct even
 				      const struct target *target, uint64_t ring_pages);
 void sampler_start_tracking(const struct sampler *sampler);
 void sampler_start_sampling(const struct sampler *sampler);
-void sampler_stop(const struct sampler *sampler);
+void sampler_stop(struct sampler *sampler);
 /* Changes to another size of stack copies, if the samples so far call for one. */
 void sampler_fit_copies(struct sampler *sampler, uint64_t lost_samples);
-/* Takes in CPUs that have come online. */
-void sampler_follow_cpus(struct sampler *sampler);
+/* Whether a CPU's events miss what it does after it has come online. */
+bool sampler_must_reopen(const struct sampler *sampler, const struct cpu_rings *rings);
+void sampler_reopen(struct sampler *sampler, struct cpu_rings *rings);
+/* Warns of each CPU whose counter ran and never gave a sample. */
+void sampler_warn_of_mute_counters(const struct sampler *sampler);
+
+/* Replaces the kernel's id at the cursor with the recording's own, and gives the event. */
+const struct planned_event *sampler_take_id(struct sampler *sampler, struct cursor *cursor);
+/* Reads the fields that end every record but a sample, and replaces the id among them. */
+struct origin sampler_take_origin(struct sampler *sampler, const struct record_header *record);
 
 /* The rings must be the first in the list. */
 void sampler_add_to_poll(const struct sampler *sampler, poll_list *polled);

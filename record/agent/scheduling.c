@@ -1,6 +1,7 @@
 /* Follows the wake-up tracepoint, and reads priorities from /proc. */
 #include "scheduling.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "base/cursor.h"
@@ -8,7 +9,6 @@
 #include "tracepoints.h"
 
 enum {
-	WAKEUP_RING_SIZE = 256 << 10,
 	/* /proc counts priorities from the top of the real-time range. */
 	PROC_PRIORITY_BASE = 100,
 };
@@ -24,18 +24,34 @@ static bool is_in_container(void)
 	return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != 0xeffffffc;
 }
 
-/* Anyone may wake a thread, so this watches every CPU, whatever the target is. */
-void scheduling_open(struct scheduling *scheduling, const struct event_plan *plan)
+static bool open_cpu(struct scheduling *scheduling, uint32_t cpu)
 {
-	struct attributes attributes = { .size = sizeof(attributes),
-					 .type = TYPE_TRACEPOINT,
-					 .period_or_frequency = 1,
-					 .sample_type = SAMPLE_TIME | SAMPLE_RAW,
-					 .use_clockid = plan->tracker.use_clockid,
-					 .clockid = plan->tracker.clockid,
-					 .watermark = true,
-					 .wakeup_watermark = WAKEUP_RING_SIZE / 4 };
-	AUTO(error) *error = tracepoint_find(WAKEUP_TRACEPOINT, &attributes.config);
+	int fd = event_open(&scheduling->wakeups, -1, (int)cpu);
+
+	vector_extend_to(&scheduling->wakeup_rings, cpu + 1);
+	struct ring *ring = &scheduling->wakeup_rings.items[cpu];
+
+	if (fd < 0)
+		return errno == ENODEV;
+	if (!ring_add(ring, fd, scheduling->ring_size))
+		return false;
+	ring_close_oldest(ring, ring->fds.count - 1);
+	return true;
+}
+
+/* Anyone may wake a thread, so this watches every CPU, whatever the target is. */
+void scheduling_open(struct scheduling *scheduling, const struct event_plan *plan, size_t ring_size)
+{
+	scheduling->ring_size = ring_size;
+	scheduling->wakeups = (struct attributes){ .type = TYPE_TRACEPOINT,
+						   .period_or_frequency = 1,
+						   .sample_type = SAMPLE_TIME | SAMPLE_RAW,
+						   .read_format = plan->tracker.read_format,
+						   .use_clockid = plan->tracker.use_clockid,
+						   .clockid = plan->tracker.clockid,
+						   .watermark = true,
+						   .wakeup_watermark = ring_size / 4 };
+	AUTO(error) *error = tracepoint_find(WAKEUP_TRACEPOINT, &scheduling->wakeups.config);
 	AUTO_FREE id_list cpus = { 0 };
 
 	if (error || is_in_container() ||
@@ -43,15 +59,18 @@ void scheduling_open(struct scheduling *scheduling, const struct event_plan *pla
 		return;
 	cpu_list_read("online", &cpus);
 	vector_for_each (cpu, &cpus) {
-		int fd = event_open(&attributes, -1, (int)*cpu);
-
-		vector_push(&scheduling->wakeup_rings, (struct ring){ 0 });
-		if (fd < 0 ||
-		    !ring_add(vector_last(&scheduling->wakeup_rings), fd, WAKEUP_RING_SIZE)) {
+		if (!open_cpu(scheduling, *cpu)) {
 			scheduling_release(scheduling);
 			return;
 		}
 	}
+}
+
+void scheduling_reopen(struct scheduling *scheduling, uint32_t cpu)
+{
+	if (scheduling->wakeup_rings.count && !open_cpu(scheduling, cpu))
+		link_warning("CPU %" PRIu32 " came online, but its wake-ups are left out: %s", cpu,
+			     strerror(errno));
 }
 
 void scheduling_saw_switch(struct scheduling *scheduling, const struct origin *origin)
@@ -67,7 +86,14 @@ void scheduling_saw_switch(struct scheduling *scheduling, const struct origin *o
 void scheduling_add_to_poll(const struct scheduling *scheduling, poll_list *polled)
 {
 	vector_for_each (ring, &scheduling->wakeup_rings)
-		vector_push(polled, (struct pollfd){ ring->fds.items[0], POLLIN, 0 });
+		if (ring->control)
+			vector_push(polled, (struct pollfd){ ring->fds.items[0], POLLIN, 0 });
+}
+
+void scheduling_stop(const struct scheduling *scheduling)
+{
+	vector_for_each (ring, &scheduling->wakeup_rings)
+		ring_switch(ring, EVENT_DISABLE);
 }
 
 void scheduling_mark_end(struct scheduling *scheduling)
@@ -82,8 +108,6 @@ static void take_wakeup(struct scheduling *scheduling, const struct record_heade
 	struct cursor cursor = record_body(record);
 	struct event event = { .kind = EVENT_WAKEUP, .time_ns = cursor_u64(&cursor) };
 
-	if (record->type == RECORD_LOST)
-		scheduling->lost_records += cursor_u64(&cursor);
 	if (record->type != RECORD_SAMPLE)
 		return;
 	cursor_skip(&cursor, sizeof(uint32_t) + scheduling->woken_tid_offset);
@@ -93,7 +117,7 @@ static void take_wakeup(struct scheduling *scheduling, const struct record_heade
 	if (link_has_room(0))
 		note_event(notes, &event);
 	else
-		scheduling->lost_records++;
+		scheduling->lost_wakeups++;
 }
 
 void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes,
@@ -101,9 +125,11 @@ void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes
 {
 	struct task_stat task;
 
-	vector_for_each (ring, &scheduling->wakeup_rings)
+	vector_for_each (ring, &scheduling->wakeup_rings) {
 		for (const struct record_header *record; (record = ring_next(ring, scratch));)
 			take_wakeup(scheduling, record, notes);
+		scheduling->lost_wakeups += ring_take_losses(ring);
+	}
 	vector_for_each (thread, &scheduling->due)
 		if (proc_read_task(thread->pid, thread->tid, &task))
 			note_event(notes, &(struct event){ .kind = EVENT_PRIORITY,
@@ -113,9 +139,6 @@ void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes
 							   .priority = task.priority +
 								       PROC_PRIORITY_BASE });
 	scheduling->due.count = 0;
-	if (scheduling->lost_records != scheduling->noted_lost_records)
-		note_number_fact(notes, FACT_LOST_SWITCHES, scheduling->lost_records);
-	scheduling->noted_lost_records = scheduling->lost_records;
 }
 
 void scheduling_release(struct scheduling *scheduling)

@@ -15,6 +15,7 @@
 
 enum {
 	MAX_HELD_SIZE = 16 << 20,
+	LITTLE_MEMORY = 32 << 20,
 	STATUS_NOT_EXECUTABLE = 126,
 	STATUS_NOT_FOUND = 127,
 	STATUS_SIGNALLED = 128,
@@ -112,6 +113,8 @@ static struct error *take_status(struct receiver *receiver, struct cursor *field
 	receiver->status.samples = sent - MIN(sent, receiver->unpacker.missed_samples);
 	receiver->status.lost_samples = cursor_u64(fields);
 	receiver->status.elapsed_ns = cursor_u64(fields);
+	receiver->spare_memory = cursor_u64(fields);
+	receiver->knows_memory = !fields->failed && receiver->spare_memory != UINT64_MAX;
 	if (receiver->status.elapsed_ns < PROBATION_NS || receiver->command_status)
 		return NULL;
 	return release_held(receiver);
@@ -242,6 +245,26 @@ struct error *receiver_break_off(struct receiver *receiver, const char *what_hap
 		       ? error
 		       : error_advise(error, "`perfrig doctor --device %s` checks the set-up.",
 				      receiver->device_name);
+}
+
+/* A killed agent cannot speak, and some servers pass on nothing once it has gone. */
+struct error *receiver_explain_end(struct receiver *receiver)
+{
+	bool was_short = receiver->knows_memory && receiver->spare_memory < LITTLE_MEMORY;
+	AUTO_BUFFER what = { 0 };
+
+	buffer_append_string(&what, "ended unexpectedly");
+	if (was_short)
+		buffer_printf(
+			&what,
+			", most likely because the device ran out of memory.\n"
+			"It had %.1f MB to spare, and the agent asks the kernel to kill it first",
+			(double)receiver->spare_memory / (1 << 20));
+	else if (receiver->knows_memory && !receiver->decoder.stray_text.size)
+		buffer_append_string(
+			&what,
+			".\nIf memory ran out there, the kernel killed the agent, which asks to go first");
+	return receiver_break_off(receiver, buffer_string(&what));
 }
 
 void receiver_release(struct receiver *receiver)

@@ -15,6 +15,8 @@ struct receiver {
 	struct stream_decoder decoder;
 	struct unpacker unpacker;
 	struct buffer held; /* records that wait until the recording has really started */
+	bool knows_memory;
+	uint64_t spare_memory; /* on the device, at the last status */
 	uint32_t command_status;
 	bool has_greeted, has_header, is_stopping;
 };
@@ -22,4 +24,6 @@ struct receiver {
 MUST_CHECK struct error *receiver_feed(struct receiver *receiver, struct bytes input);
 /* Hands over what has arrived, and says that the agent `what_happened`. */
 NEVER_NULL struct error *receiver_break_off(struct receiver *receiver, const char *what_happened);
+/* The same, for a stream that ended in the middle. */
+NEVER_NULL struct error *receiver_explain_end(struct receiver *receiver);
 void receiver_release(struct receiver *receiver);

@@ -160,7 +160,7 @@ static struct error *handle_input(struct session *session)
 	/* A transport says why it failed after it has closed the output, so wait a tick for that.
 	 */
 	if (session->agent.output < 0 && (session->agent.errors < 0 || session->silent_ticks > 1))
-		return receiver_break_off(receiver, "ended unexpectedly");
+		return receiver_explain_end(receiver);
 	return handle_tick(session);
 }
 

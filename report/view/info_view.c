@@ -211,6 +211,9 @@ static void print_counts(struct printer *printer, const struct summary *summary)
 	print_number(printer, "cut_bytes", health->cut_bytes);
 	print_number(printer, "damaged_bytes", health->damaged_bytes);
 	print_number(printer, "lost_samples", health->lost_samples);
+	print_number(printer, "lost_switches", health->lost_switches);
+	print_number(printer, "lost_task_records", health->lost_task_records);
+	print_number(printer, "unsampled_ns", health->unsampled_ns);
 	print_number(printer, "throttles", health->throttles);
 	print_number(printer, "misordered_records", health->misordered_records);
 	print_number(printer, "unknown_records", health->unknown_records);

@@ -245,7 +245,8 @@ struct image_placement image_set_place(struct image_set *images, const struct ev
 	if (is_art_cache(images, path))
 		return (struct image_placement){ place_art_cache(images, path),
 						 mmap->runtime_addr };
-	if (path_is_anonymous(path) && !mmap->is_executable)
+	if ((path_is_anonymous(path) && !mmap->is_executable) ||
+	    strcmp(path, MMAP_PATH_IN_DOUBT) == 0)
 		return (struct image_placement){ image_set_get(images, IMAGE_UNKNOWN, path,
 							       path_basename(path), 0),
 						 mmap->runtime_addr };

@@ -430,6 +430,23 @@ static void explain_jit(struct image *image)
 			"and record with `perfrig record` or copy it into the symfs.");
 }
 
+bool image_is_in_doubt(const struct image *image)
+{
+	return strcmp(image->record->path, MMAP_PATH_IN_DOUBT) == 0;
+}
+
+static void explain_unknown(struct image *image)
+{
+	if (image_is_in_doubt(image))
+		explain(image, IMAGE_MISSING,
+			"records of mappings were lost, so it is not known which code was at these addresses",
+			"If the agent fell behind, enlarge its buffers with -m or give it more CPU time. If CPUs "
+			"come and go, keep them online, or record processes instead of the whole system.");
+	else
+		explain(image, IMAGE_MISSING, "no recorded mapping of code covers these addresses",
+			"If the recording lost events, record again at a lower frequency.");
+}
+
 const struct image_status *image_status(struct image *image)
 {
 	const struct binary *binary = image_binary(image);
@@ -460,8 +477,7 @@ const struct image_status *image_status(struct image *image)
 		explain_jit(image);
 		break;
 	case IMAGE_UNKNOWN:
-		explain(image, IMAGE_MISSING, "no recorded mapping of code covers these addresses",
-			"If the recording lost events, record again at a lower frequency.");
+		explain_unknown(image);
 		break;
 	}
 	return status;

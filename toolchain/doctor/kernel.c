@@ -79,6 +79,25 @@ static void check_permissions(struct findings *findings, const struct kernel *ke
 		     "user %s may profile the whole system, with the kernel", uid);
 }
 
+static void check_counters(struct findings *findings, const struct kernel *kernel)
+{
+	const char *dead = value_of(kernel, "dead_counters");
+
+	if (has(kernel, "cycles"))
+		findings_add(findings, "counters", VERDICT_OK, NULL, "cycles can be sampled");
+	else if (strcmp(dead, "unknown") != 0)
+		findings_add(
+			findings, "counters", VERDICT_WARNING,
+			"Check the interrupts of the device tree's pmu node, and that the firmware leaves the PMU to Linux.",
+			"the counters of %s open, but their interrupt never comes, so cpu-clock is used",
+			dead);
+	else
+		findings_add(
+			findings, "counters", VERDICT_NOTE,
+			"That is usual in a virtual machine. On hardware, check CONFIG_HW_PERF_EVENTS and the device tree's pmu node.",
+			"there is no cycles event, so cpu-clock is used");
+}
+
 static void check_features(struct findings *findings, const struct kernel *kernel)
 {
 	static const struct {
@@ -86,9 +105,6 @@ static void check_features(struct findings *findings, const struct kernel *kerne
 		enum verdict verdict;
 		const char *with, *without, *remedy;
 	} features[] = {
-		{ "cycles", "counters", VERDICT_NOTE, "cycles can be sampled",
-		  "there is no cycles event, so cpu-clock is used",
-		  "That is usual in a virtual machine. On hardware, check CONFIG_HW_PERF_EVENTS and the device tree's pmu node." },
 		{ "stack_copies", "call graphs", VERDICT_WARNING,
 		  "registers and stacks can be copied",
 		  "stacks cannot be copied, so call graphs rest on frame pointers alone",
@@ -169,6 +185,7 @@ void check_kernel(struct findings *findings, char *probe_text)
 	/* A user who is refused everything learns nothing about the features. */
 	if (!has(&kernel, "user_samples"))
 		return;
+	check_counters(findings, &kernel);
 	check_features(findings, &kernel);
 	if (has(&kernel, "kernel_samples"))
 		check_kernel_names(findings, &kernel);

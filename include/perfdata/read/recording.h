@@ -55,6 +55,8 @@ struct recording_info {
 struct recording_health {
 	uint64_t lost_samples;		      /* The kernel or the agent dropped them. */
 	uint64_t lost_markers, lost_switches; /* Wake-ups count as switches. */
+	uint64_t lost_task_records;	      /* of tasks and mappings */
+	uint64_t unsampled_ns; /* the most that CPUs ran between coming online and being recorded */
 	uint64_t throttles;
 	uint64_t unknown_records, unknown_features;
 	uint64_t hardware_trace_bytes;

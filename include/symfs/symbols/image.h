@@ -125,3 +125,5 @@ struct image_status {
 };
 
 const struct image_status *image_status(struct image *image);
+/* Whether it stands for code whose mappings the recording lost. */
+bool image_is_in_doubt(const struct image *image);

@@ -67,6 +67,24 @@ wait_for_family() {
 	assert_between "$(samples cpu 0)" 60 150
 }
 
+@test "a core whose counter never samples makes the event cpu-clock, or is named" {
+	taskset -c 1 true || skip "there is only one CPU"
+	run -0 other_kernel dead-core perfrig record -- taskset -c 1 ./burner 100
+	assert_contains "$output" "on CPU 1 (the counters open, but their interrupt never comes), so the event is cpu-clock"
+	assert_between "$(samples cpu 1)" 60 150
+	run -0 other_kernel dead-core perfrig record -e cycles -- ./burner 10
+	assert_contains "$output" "never comes): what runs there is left out"
+}
+
+@test "counters that insist on leaving out guests are used" {
+	run -0 other_kernel host-only perfrig record -- ./burner 100
+	refute_contains "$output" cpu-clock
+	assert_contains "$(perf evlist -v)" "exclude_guest: 1"
+	assert_between "$(samples symbol burn)" 60 150
+	run other_kernel host-only perfrig doctor
+	assert_contains "$output" "cycles can be sampled"
+}
+
 @test "an old kernel's EINVAL steps down, and the file still has names and build-ids" {
 	run -0 other_kernel 3.4 perfrig record -g -- ./burner 100
 	assert_contains "$output" "no stack copies"

@@ -3,10 +3,13 @@
  * boot.
  * - absent: no perf events
  * - 3.4: nothing newer than Linux 3.4
+ * - 5.15: events do not count their own losses
  * - no-counters: no hardware counters
  * - all-cores: counters, played by the CPU clock
  * - one-core: the same, on CPU 0 alone
  * - all-modes: the same, but they cannot leave out the kernel or user code
+ * - dead-core: the same, but those of CPU 1 never give a sample
+ * - host-only: the same, but they insist on exclude_guest
  * - own-only: no events for the whole system or in the kernel
  */
 #include <err.h>
@@ -47,6 +50,9 @@ static int judge(const char *kind, struct perf_event_attr *attr, int pid, int cp
 		return ENOSYS;
 	if (strcmp(kind, "own-only") == 0)
 		return pid == -1 || !attr->exclude_kernel ? EACCES : 0;
+	if ((strcmp(kind, "3.4") == 0 || strcmp(kind, "5.15") == 0) &&
+	    attr->read_format > PERF_FORMAT_GROUP * 2 - 1)
+		return EINVAL;
 	if (strcmp(kind, "3.4") == 0) {
 		/* The real kernel may demand this of an ordinary user. */
 		attr->exclude_callchain_kernel = attr->exclude_kernel;
@@ -63,6 +69,12 @@ static int judge(const char *kind, struct perf_event_attr *attr, int pid, int cp
 	if (strcmp(kind, "all-modes") == 0 &&
 	    (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv))
 		return EOPNOTSUPP;
+	if (strcmp(kind, "host-only") == 0 && !attr->exclude_guest)
+		return EOPNOTSUPP;
+	if (strcmp(kind, "dead-core") == 0 && cpu == 1) {
+		attr->freq = 0;
+		attr->sample_period = INT64_MAX / 2;
+	}
 	attr->type = PERF_TYPE_SOFTWARE;
 	attr->config = PERF_COUNT_SW_CPU_CLOCK;
 	return 0;

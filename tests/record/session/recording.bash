@@ -55,6 +55,11 @@ samples() {
 	perfrig report --format tsv --no-children --sort "${1:-comm}" "${@:3}" 2>/dev/null | tsv_sum samples "${@:1:2}"
 }
 
+# health KEY: a count from `perfrig info`.
+health() {
+	perfrig info 2>/dev/null | awk -v key="$1" '$1 == key { print $2; found = 1 } END { exit !found }'
+}
+
 has_samples() {
 	local count
 	[[ -e perf.data ]] && count=$(samples "${@:2}") && ((count >= $1))
