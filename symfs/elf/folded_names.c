@@ -2,19 +2,30 @@
  * Tells functions that were folded together from the aliases of one function. Nothing in a symbol
  * table marks either, so this goes by the conventions with which aliases are made.
  */
+#include <ctype.h>
+
 #include "base/string_table.h"
 #include "symfs/elf/elf_symbols.h"
 
 /* A report shows a few, and comparing them demangles each. */
 #define MAX_FOLDED_NAMES 4096
 
-/* In C, aliases are weak, or reserved by their leading underscore. In C++, templates are weak. */
-static bool is_function_of_its_own(const struct function_alias *alias, const char *shown)
+/* A library that keeps a reserved name for a function, such as __libc_free, gives it aliases. */
+static bool has_reserved_name(const struct function_alias *aliases, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (aliases[i].name[0] == '_' && !isupper((unsigned char)aliases[i].name[1]))
+			return true;
+	return false;
+}
+
+/* In C, aliases are weak. In C++, templates are too. */
+static bool is_function_of_its_own(const struct function_alias *alias, const char *shown,
+				   bool is_aliased)
 {
 	bool is_mangled = strcmp(alias->name, shown) != 0;
 
-	return alias->has_whole_size &&
-	       (is_mangled || (alias->binding != STB_WEAK && alias->name[0] != '_'));
+	return alias->has_whole_size && (is_mangled || (alias->binding != STB_WEAK && !is_aliased));
 }
 
 /* Without a symbol's version or a clone's suffix, such as ".localalias". */
@@ -35,7 +46,7 @@ void elf_symbols_folded_names(const struct elf_symbols *symbols, const struct sy
 	AUTO_FREE char *own = symbol_demangle(function->name);
 	struct string_table seen = { 0 };
 	size_t count_before = names->count;
-	bool is_among_them = false;
+	bool is_among_them = false, is_aliased = has_reserved_name(aliases, details->alias_count);
 
 	cut_suffix(own, function->name);
 	string_table_intern(&seen, own);
@@ -43,7 +54,7 @@ void elf_symbols_folded_names(const struct elf_symbols *symbols, const struct sy
 		AUTO_FREE char *shown = symbol_demangle(aliases[i].name);
 		size_t count = seen.strings.count;
 
-		if (!is_function_of_its_own(&aliases[i], shown))
+		if (!is_function_of_its_own(&aliases[i], shown, is_aliased))
 			continue;
 		cut_suffix(shown, aliases[i].name);
 		uint32_t number = string_table_intern(&seen, shown);

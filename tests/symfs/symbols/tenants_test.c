@@ -176,6 +176,7 @@ static void build_functions(const char *flags)
 			  "int scale(int x) { return x * 3; }\n"
 			  "int __take(int x) { return x * 77; }\n"
 			  "int take(int) __attribute__((alias(\"__take\")));\n"
+			  "int get(int) __attribute__((alias(\"__take\")));\n"
 			  "int grab(int) __attribute__((weak, alias(\"__take\")));\n"
 			  "void _start(void) {}\n");
 	shell("gcc -O1 -static -nostdlib -ffunction-sections -Wl,--build-id %s f.c -o app", flags);
