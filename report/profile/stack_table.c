@@ -31,6 +31,8 @@ struct stack_interner {
 	struct hash_index frame_index, stack_index;
 	struct recent_stack recent[RECENT_STACK_COUNT];
 	struct cached_caller cache[CALLER_CACHE_SIZE];
+	bool caches_generated_code;
+	uint64_t jit_version;
 };
 
 void stack_table_init(struct stack_table *table, struct image *unknown)
@@ -103,11 +105,26 @@ static inline uint32_t find_caller(struct stack_table *table, const struct sampl
 	uint32_t number = stack_table_intern_frame(table, frame);
 
 	/* What these mean can change while the space's version stays the same. */
-	if (frame.image != table->interner->unknown && !image_changes_over_time(frame.image) &&
-	    version_and_flags <= UINT32_MAX)
-		*cached =
-			(struct cached_caller){ unwound->runtime_addr, version_and_flags, number };
+	if (frame.image == table->interner->unknown || version_and_flags > UINT32_MAX)
+		return number;
+	if (image_changes_over_time(frame.image)) {
+		if (!image_jit_is_steady(frame.image,
+					 frame_addr_inside(unwound_frame_addr(unwound))))
+			return number;
+		table->interner->caches_generated_code = true;
+	}
+	*cached = (struct cached_caller){ unwound->runtime_addr, version_and_flags, number };
 	return number;
+}
+
+/* A new line in a JIT's map may give a cached address another tenant. */
+static void check_generated_code(struct stack_interner *interner, uint64_t time_ns)
+{
+	uint64_t version = image_jit_version(interner->unknown, time_ns);
+
+	if (version != interner->jit_version)
+		memset(interner->cache, 0, sizeof(interner->cache));
+	interner->jit_version = version;
 }
 
 /* Most stacks are made straight after their parent. They are found there, and never indexed. */
@@ -141,6 +158,8 @@ static size_t find_frames(struct stack_table *table, const struct sample_scene *
 	struct frame leaf = locate(table, scene, &unwound->frames[0]);
 	uint64_t path_hash = hash_pair(unwound->end, 0);
 
+	if (interner->caches_generated_code)
+		check_generated_code(interner, scene->time_ns);
 	hash_index_prefetch(&interner->frame_index, hash_frame(leaf));
 	for (size_t depth = 0; depth < unwound->count; depth++) {
 		const struct unwound_frame *next = &unwound->frames[unwound->count - 1 - depth];

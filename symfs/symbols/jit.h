@@ -29,6 +29,8 @@ struct jits {
 	struct hash_map living, births; /* both by pid */
 	/* Each piece of code that has a time, whichever process made it. */
 	VECTOR(const struct jit_load *) loads;
+	uint64_t part_count;   /* of all timed maps, and dumps */
+	uint64_t sampled_ns;   /* of the last sample that was read */
 	range_pointers ranges; /* scratch */
 	string_list names;     /* scratch */
 };

@@ -70,6 +70,7 @@ void jit_note_dump(struct image_set *set, const struct event *event, struct imag
 		return;
 	jit->dump_image = dump_image;
 	jit->dump_mapped_ns = event->time_ns;
+	set->jits.part_count++;
 }
 
 void image_jit_files(struct image *image, string_list *maps, string_list *dumps)

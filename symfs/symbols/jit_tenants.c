@@ -200,7 +200,7 @@ uint64_t image_jit_offset(struct image *image, uint64_t runtime_addr, uint64_t t
 		return runtime_addr;
 	struct timed_map *map = &jit->map->timed;
 
-	map->sampled_ns = time_ns;
+	image->set->jits.sampled_ns = time_ns;
 	if (jit->dump_image) {
 		jit_load_dump(image->set, jit);
 		struct answer answer = ask_dump(&question, jit);
@@ -217,6 +217,26 @@ uint64_t image_jit_offset(struct image *image, uint64_t runtime_addr, uint64_t t
 	if (!answer.symbol || answer.image_vaddr == runtime_addr)
 		return runtime_addr;
 	return answer.image_vaddr | (has_other_name(image->set, answer.symbol) ? UNSURE_BIT : 0);
+}
+
+bool image_jit_is_steady(struct image *image, uint64_t runtime_addr)
+{
+	struct jit *jit = image->jit;
+	struct timed_map *map = &jit->map->timed;
+	range_pointers *ranges = &image->set->jits.ranges;
+
+	if (jit->dump_image)
+		return false;
+	if (!map->has_reuse && !jit->parent)
+		return true;
+	range_table_collect(&map->table, runtime_addr, 1, ranges);
+	return ranges->count <= (jit->parent ? 0 : 1);
+}
+
+uint64_t image_jit_version(struct image *image, uint64_t time_ns)
+{
+	image->set->jits.sampled_ns = time_ns;
+	return image->set->jits.part_count;
 }
 
 uint64_t jit_offset_to_vaddr(struct image *image, uint64_t offset)

@@ -22,7 +22,7 @@ static void add_line(struct image_set *set, struct timed_map *map, struct symbol
 	if (!load->pointer)
 		load->pointer = (void *)jit_load_add(set, symbol);
 	vector_push(&map->lines,
-		    (struct timed_line){ written.after_ns, map->sampled_ns, load->pointer });
+		    (struct timed_line){ written.after_ns, set->jits.sampled_ns, load->pointer });
 }
 
 void timed_map_add(struct image_set *set, struct timed_map *map, char *text,
@@ -30,6 +30,7 @@ void timed_map_add(struct image_set *set, struct timed_map *map, char *text,
 {
 	struct range_table part = { 0 };
 
+	set->jits.part_count++;
 	jit_map_parse(text, &part);
 	vector_for_each (range, &part.ranges)
 		if (range->symbol->size <= UINT32_MAX)
@@ -37,7 +38,7 @@ void timed_map_add(struct image_set *set, struct timed_map *map, char *text,
 	vector_for_each (range, &part.ranges) {
 		if (!map->has_reuse && overlaps_other_name(set, map, range->symbol)) {
 			map->has_reuse = true;
-			map->reuse_unseen_until_ns = map->sampled_ns;
+			map->reuse_unseen_until_ns = set->jits.sampled_ns;
 		}
 	}
 	range_table_release(&part);

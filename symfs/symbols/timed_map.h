@@ -16,7 +16,6 @@ struct timed_map {
 	struct range_table table;
 	VECTOR(struct timed_line) lines; /* by their ranges' numbers */
 	struct hash_map loads;		 /* by address, size and name: a snapshot repeats lines */
-	uint64_t sampled_ns;		 /* of the last sample that was read */
 	bool has_reuse;			 /* Lines with different names overlap. */
 	uint64_t reuse_unseen_until_ns;
 };

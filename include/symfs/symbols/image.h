@@ -54,6 +54,11 @@ bool image_changes_over_time(const struct image *image);
 /* JIT code is replaced over time. Gives the offset that means this address at this moment. */
 uint64_t image_jit_offset(struct image *image, uint64_t runtime_addr, uint64_t time_ns);
 
+/* Whether that offset is the same at every moment, for as long as image_jit_version is. */
+bool image_jit_is_steady(struct image *image, uint64_t runtime_addr);
+/* Takes any image of the set. Call it for each sample that uses such an offset again. */
+uint64_t image_jit_version(struct image *image, uint64_t time_ns);
+
 /* Fails where nothing tells the image's layout, or no segment holds the offset. */
 bool image_offset_to_vaddr(struct image *image, uint64_t offset, uint64_t *image_vaddr);
 

@@ -1,6 +1,7 @@
 /* One address, path or pid that several things have had. */
 #include "scene.h"
 
+#include "report/profile/stack_table.h"
 #include "report/space/tasks.h"
 
 enum {
@@ -97,6 +98,38 @@ TEST(a_reused_address_is_named_by_the_time_of_each_line)
 	assert_names(sample(PARENT, CODE, 450), "second");
 	assert_names(before_any_line, "first");
 	assert_names(before_reuse, "first");
+	end();
+}
+
+static struct hit caller_in(struct stack_table *table, uint64_t time_ns)
+{
+	struct unwound_frame frames[] = { { CODE + 0x100, 0 }, { CODE + 4, FRAME_RETURN_ADDRESS } };
+	struct sample_scene scene = {
+		tasks_find(tasks, &(struct event){ .pid = PARENT, .tid = PARENT }).space,
+		tasks_kernel_space(tasks), time_ns, PARENT
+	};
+	uint32_t leaf = stack_table_intern(table, &scene,
+					   &(struct unwound_stack){ .frames = frames, .count = 2 });
+	struct frame frame =
+		table->frames.items[table->stacks.items[table->stacks.items[leaf].parent].frame];
+
+	return (struct hit){ frame.image, frame.offset };
+}
+
+TEST(a_cached_caller_gives_way_to_the_next_tenant)
+{
+	struct stack_table table = { 0 };
+
+	begin(PRODUCER_PERFRIG);
+	stack_table_init(&table, image_set_unknown(set));
+	map_generated(PARENT);
+	tell_line(PARENT, "1000 10 first\n", 0, 100);
+	assert_names(caller_in(&table, 150), "first");
+	assert_names(caller_in(&table, 200), "first");
+	tell_line(PARENT, "1000 10 second\n", 300, 400);
+	assert_names(caller_in(&table, 250), "first");
+	assert_names(caller_in(&table, 450), "second");
+	stack_table_release(&table);
 	end();
 }
 
@@ -248,6 +281,8 @@ TEST(memory_over_an_unloaded_library_is_generated_code_unless_it_is_huge_pages)
 }
 
 RUN_TESTS(
+	cmocka_unit_test(a_cached_caller_gives_way_to_the_next_tenant),
+
 	cmocka_unit_test(a_reused_address_is_named_by_the_time_of_each_line),
 	cmocka_unit_test(a_sample_that_came_before_a_late_line_admits_both_names),
 	cmocka_unit_test(a_map_without_times_admits_all_its_names),
