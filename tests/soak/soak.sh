@@ -10,7 +10,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 device=qemu:$arch
 spare_megabytes=19 link_bytes_per_second=30000
-recordings=0 failures=0
+recordings=0 failures=0 with_lost_samples=0 with_lost_mappings=0
 export PERFRIG_BOARD_DIR=$work/board
 # shellcheck source=../record/session/swapper.bash
 source "$here/../record/session/swapper.bash"
@@ -69,9 +69,10 @@ complain() {
 
 # Under starvation the agent has the lowest priority, and is also stopped now and then.
 record_once() {
-	local options=(-m 128K) steps=() round=("churn=$((RANDOM % 400 + 1))" load touch=1500 spin=3000 unload) strains=()
+	local options=(-m 64K) steps=() round=("churn=$((RANDOM % 400 + 400))" load touch=1500 spin=3000 unload) strains=()
 	((is_starved == 0)) || strains+=(cpu cpu) steps+=(renice) round=(stop "${round[@]}" go switch=20 "${round[@]}")
-	((is_short == 0)) || options=()
+	# Small rings overflow sooner, but the default ones of -g are those that could do harm.
+	[[ $is_short == 0 || $mode == count ]] || options=()
 	((is_plugged == 0)) || strains+=(hotplug)
 	((is_slow == 0)) || options+=(--sudo /root/slowly)
 	if [[ $mode == system ]]; then options+=(-a -g -e cpu-clock); else options+=(-e page-faults -c 1); fi
@@ -111,6 +112,8 @@ check_recording() {
 	kept=$(samples comm '') lost=$(health lost_samples)
 	echo "    $kept samples, $(samples symbol runs) named in the library, $(samples dso '[in doubt]') in doubt;" \
 		"lost: $lost samples, $(health lost_switches) switches, $(health lost_task_records) task records"
+	with_lost_samples=$((with_lost_samples + (lost > 0)))
+	with_lost_mappings=$((with_lost_mappings + ($(health lost_task_records) > 0)))
 	(($(samples symbol never_runs) == 0)) || complain "samples were given to code that never ran"
 	(($(health misordered_records) + $(health damaged_bytes) == 0)) || complain "the recording is out of order or damaged"
 	"check_$mode"
@@ -131,5 +134,6 @@ while ((SECONDS < seconds)); do
 	record_once
 	check_recording
 done
-echo "$recordings recordings in $SECONDS s, $failures failures"
+((with_lost_samples && with_lost_mappings)) || complain "the strain was too light to test losses"
+echo "$recordings recordings in $SECONDS s: $with_lost_samples lost samples, $with_lost_mappings lost mappings, $failures failures"
 ((failures == 0))

@@ -23,7 +23,7 @@ enum frame_kind {
 	FRAME_HELLO = 1,   /* u32 STREAM_VERSION */
 	FRAME_HEADER = 2,  /* pipe-mode perf.data: the magic, attributes and features */
 	FRAME_RECORDS = 3, /* pipe-mode perf.data: whole records */
-	FRAME_STATUS = 4,  /* u64 samples, u64 lost samples, u64 elapsed nanoseconds */
+	FRAME_STATUS = 4,  /* u64 each: samples, lost samples, elapsed ns, spare bytes of memory */
 	FRAME_NOTE = 5,	   /* text */
 	FRAME_WARNING = 6, /* text */
 	FRAME_FAILURE = 7, /* u32 enum stream_failure, then the message and the advice as strings */
