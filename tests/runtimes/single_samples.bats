@@ -1,4 +1,4 @@
-# Samples that need hardware or an accident to record: LBR calls, and a lost deferred chain.
+# Samples that are hard to record here: LBR calls, a lost deferred chain, and Python on arm64.
 load ../support/common
 
 USER_CONTEXT=0xfffffffffffffe00
@@ -36,4 +36,19 @@ unwind() {
 	assert_equal "$(unwind in-kernel ip 0xf1 chain "$KERNEL_CONTEXT" 0xf1 "$DEFERRED")" \
 		"deferred-lost: kernel:f1"
 	assert_equal "$(unwind ip "$LEAF" chain "$DEFERRED")" "deferred-lost: leaf"
+}
+
+@test "Python's stub is passed on arm64, under an interpreter that keeps no frame pointer" {
+	need aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext-segment=0x100000 -x assembler - -o app <<-'END'
+		.globl _start
+		_start: bl main; brk 0
+		main: str x30, [sp, -32]!; blr x3; ldr x30, [sp], 32; ret
+		_PyEval_EvalFrameDefault: nop; ret
+	END
+	local entry=$((0x$(nm app | sed -n 's/ T _start$//p')))
+	assert_equal "$("$PERFRIG_BUILD/tests/report/unwind/unwind_sample" aarch64 "$PWD/app" \
+		ip $((entry + 24)) r29 0x7000 r30 0x30000c r31 0x7000 r32 $((entry + 24)) \
+		stack 0 $((entry + 16)) $((entry + 4)) 0 0 0)" \
+		"complete: _start main 30000c _PyEval_EvalFrameDefault"
 }
