@@ -31,7 +31,7 @@ profile_built_example() {
 	local compiler
 	for compiler in "${COMPILERS[@]}"; do
 		run -0 make_example perf-build CC="$compiler" CFLAGS='-O2 -Wall -Wextra -Werror'
-		refute_contains "$output" warning
+		assert_empty "$output"
 		assert_contains "$(readelf -n camera)" 'Build ID'
 	done
 }

@@ -228,11 +228,12 @@ mirrored() {
 	assert_equal "$(listed id | uniq | wc -l) $(mirrored | wc -w)" "300 300"
 }
 
-@test "a run that dies in the middle of a copy leaves the symfs as it was" {
+@test "a run that fails in the middle of a copy leaves the symfs as it was" {
 	put "$ONE" tree/a.so
 	create --from tree
 	put "$TWO" tree/a.so
-	run -153 prlimit --core=0 --fsize=4096 perfrig symfs create --symfs symfs --from tree
+	run -1 prlimit --core=0 --fsize=4096 perfrig symfs create --symfs symfs --from tree
+	assert_contains "$output" "File too large"
 	cmp "$ONE" symfs/a.so
 	assert_equal "$(listed id)" "$(id_of "$ONE")"
 	head -c 4096 "$TWO" >symfs/.perfrig-symfs/files/2-a.so
