@@ -11,7 +11,9 @@
 		OPTION(STRING, 'k', "vmlinux", &(sources)->vmlinux, "FILE",                        \
 		       "the device's kernel"),                                                     \
 		OPTION(STRING, 0, "kallsyms", &(sources)->kallsyms, "FILE",                        \
-		       "a copy of the device's /proc/kallsyms")
+		       "a copy of the device's /proc/kallsyms"),                                   \
+		OPTION(STRING, 0, "proguard-mapping-file", &(sources)->proguard_mapping, "FILE",   \
+		       "the mapping.txt that restores Java and Kotlin names")
 
 extern const char *const cpu_state_names[], *const colour_names[], *const unnamed_names[];
 
@@ -65,6 +67,8 @@ extern const char *const cpu_state_names[], *const colour_names[], *const unname
 		       "scan the stack where nothing else finds a caller (default)"),              \
 		OPTION(SWITCH, 0, "demangle", &(analysis)->demangle, NULL,                         \
 		       "demangle C++ and Rust names (default)"),                                   \
+		OPTION(FLAG, 0, "show-art-frames", &(analysis)->loading.show_art_frames, NULL,     \
+		       "keep the frames of Android's runtime between Java methods"),               \
 		OPTION(COUNT, 0, "max-stack", &(analysis)->loading.max_depth, "N",                 \
 		       "keep only the N innermost frames"),                                        \
 		UNNAMED_OPTION(analysis), STRICT_OPTION(analysis),                                 \

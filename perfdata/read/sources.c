@@ -189,6 +189,7 @@ void sources_name_as_simpleperf(struct sources *sources, const char *event_types
 		sources_set_name(sources, i, buffer_string(&name));
 		sources->layouts.items[i].marks_sleep =
 			traces_off_cpu && listed && strcmp(listed, "sched:sched_switch") == 0;
+		sources->info->has_sleep_samples |= sources->layouts.items[i].marks_sleep;
 	}
 }
 

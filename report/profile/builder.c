@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "exception_frames.h"
+#include "java_stacks.h"
 #include "leaf_counter.h"
 #include "off_cpu.h"
 #include "one_root.h"
@@ -20,6 +21,7 @@ struct profile_builder {
 	struct timeline_builder *timeline;
 	struct hash_index sample_index;
 	struct open_waits waits;
+	struct open_waits runs; /* samples that last until their thread's next one */
 	struct exception_frames exception_frames;
 	struct one_root one_root;
 };
@@ -86,14 +88,6 @@ static bool follows_timeline(const struct profile_builder *builder)
 	return builder->options.keep_timeline || profile->info->has_off_cpu_source;
 }
 
-static uint32_t first_cpu_time_source(const struct profile *profile, uint32_t otherwise)
-{
-	vector_for_each (source, &profile->info->sources)
-		if (source_counts_cpu_time(source))
-			return source - profile->info->sources.items;
-	return otherwise;
-}
-
 static void store_sample(struct profile_builder *builder, struct pending_sample *pending,
 			 bool is_off_cpu)
 {
@@ -103,8 +97,8 @@ static void store_sample(struct profile_builder *builder, struct pending_sample 
 	profile->has_off_cpu |= is_off_cpu;
 	if (wanted == (is_off_cpu ? CPU_STATE_ON : CPU_STATE_OFF))
 		return;
-	if (wanted == CPU_STATE_BOTH && is_off_cpu)
-		pending->sample.source = first_cpu_time_source(profile, pending->sample.source);
+	if (is_off_cpu && profile_wall_source(profile) != EVENT_NO_ID)
+		pending->sample.source = profile_wall_source(profile);
 	if (builder->options.keep_times) {
 		vector_push(&profile->samples, pending->sample);
 		vector_push(&profile->moments, pending->moment);
@@ -133,6 +127,24 @@ static struct sample reduce_sample(struct profile_builder *builder, const struct
 				.weight = { 1, event->sample.period } };
 }
 
+/* Cycles cannot be added to waits, so each sample stands for the time around it instead. */
+static void store_by_time(struct profile_builder *builder, struct pending_sample *pending)
+{
+	if (follows_timeline(builder) && builder->profile->info->has_switches) {
+		pending->sample.weight.period = pending->moment.cpu_ns;
+		store_sample(builder, pending, false);
+	} else {
+		off_cpu_hold(&builder->runs, builder->profile->tasks, pending);
+	}
+}
+
+static bool is_weighed_by_time(const struct profile *profile, const struct event *event)
+{
+	return unlikely(profile->cpu_state == CPU_STATE_BOTH) && !event->sample.is_off_cpu &&
+	       event->source == profile_wall_source(profile) &&
+	       !source_counts_cpu_time(&profile->info->sources.items[event->source]);
+}
+
 static void add_sample(struct profile_builder *builder, const struct event *event)
 {
 	struct profile *profile = builder->profile;
@@ -140,7 +152,10 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 					  .moment = { event->time_ns, event->sample.runtime_addr,
 						      0 } };
 	struct bytes raw = event->sample.raw;
+	struct pending_sample run;
 
+	if (off_cpu_release(&builder->runs, profile->tasks, event, &run))
+		store_sample(builder, &run, false);
 	if (builder->options.keep_payloads && raw.size)
 		pending.payload =
 			(struct bytes){ arena_memdup(&profile->payload_storage, raw.data, raw.size),
@@ -149,6 +164,8 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 		pending.moment.cpu_ns = timeline_builder_apply(builder->timeline, event);
 	if (profile->info->sources.items[event->source].is_off_cpu)
 		off_cpu_hold(&builder->waits, profile->tasks, &pending);
+	else if (is_weighed_by_time(profile, event))
+		store_by_time(builder, &pending);
 	else
 		store_sample(builder, &pending, event->sample.is_off_cpu);
 }
@@ -241,6 +258,7 @@ void profile_builder_finish(struct profile_builder *builder)
 	while (off_cpu_release_last(&builder->waits, timeline, &pending))
 		store_sample(builder, &pending, true);
 	profile_builder_settle(builder);
+	java_stacks_tidy(builder->profile, builder->options.show_art_frames);
 }
 
 struct error *profile_builder_read_all(struct profile_builder *builder)
@@ -264,6 +282,7 @@ void profile_builder_destroy(struct profile_builder *builder)
 	leaf_counter_destroy(builder->leaves);
 	hash_index_release(&builder->sample_index);
 	vector_release(&builder->waits.by_life);
+	vector_release(&builder->runs.by_life);
 	exception_frames_release(&builder->exception_frames);
 	one_root_release(&builder->one_root);
 	free(builder);

@@ -33,7 +33,8 @@ bool off_cpu_release(struct open_waits *waits, struct tasks *tasks, const struct
 		return false;
 	struct pending_sample *slot = slot_of(waits, tasks, tasks_find(tasks, event).thread);
 
-	if (event->kind == EVENT_SWITCH && !event->context_switch.is_out)
+	if (event->kind == EVENT_SAMPLE ||
+	    (event->kind == EVENT_SWITCH && !event->context_switch.is_out))
 		return release(slot, event->time_ns, held);
 	if (event->kind == EVENT_EXIT || event->context_switch.is_preempted)
 		*slot = (struct pending_sample){ 0 };

@@ -20,7 +20,7 @@ struct open_waits {
 
 void off_cpu_hold(struct open_waits *waits, const struct tasks *tasks,
 		  const struct pending_sample *held);
-/* For an EVENT_SWITCH or EVENT_EXIT. Returns whether a sample is now complete. */
+/* For an EVENT_SWITCH, _EXIT or _SAMPLE. Returns whether a sample is now complete. */
 bool off_cpu_release(struct open_waits *waits, struct tasks *tasks, const struct event *event,
 		     struct pending_sample *held);
 /* At the end: gives one more of the samples whose threads never ran again. */

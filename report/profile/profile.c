@@ -34,6 +34,19 @@ struct error *profile_load(const char *path, const struct profile_options *optio
 	return NULL;
 }
 
+uint32_t profile_wall_source(const struct profile *profile)
+{
+	const struct recording_info *info = profile->info;
+
+	if (profile->cpu_state != CPU_STATE_BOTH)
+		return EVENT_NO_ID;
+	vector_for_each (source, &info->sources)
+		if (source_counts_cpu_time(source))
+			return source - info->sources.items;
+	return info->has_off_cpu_source || info->has_sleep_samples ? info->main_source
+								   : EVENT_NO_ID;
+}
+
 bool profile_has_stacks(const struct profile *profile)
 {
 	vector_for_each (source, &profile->info->sources)

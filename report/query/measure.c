@@ -21,7 +21,7 @@ struct measure measure_of_source(const struct profile *profile, uint32_t number)
 
 	if (counts_waiting(profile, source))
 		measure.kind = MEASURE_WAITING_TIME;
-	else if (source_counts_cpu_time(source))
+	else if (source_counts_cpu_time(source) || number == profile_wall_source(profile))
 		measure.kind =
 			profile->cpu_state == CPU_STATE_BOTH ? MEASURE_WALL_TIME : MEASURE_CPU_TIME;
 	return measure;

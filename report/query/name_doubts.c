@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/string_table.h"
 #include "report/query/trust.h"
+#include "symfs/symbols/java.h"
 
 #define MAX_EXAMPLES 3
 #define MAX_OTHER_NAMES 2
@@ -190,6 +191,30 @@ static void doubt_split_units(struct doubter *doubter)
 	}
 }
 
+/* The interpreter's own functions have names, so nothing else shows that the methods have none. */
+static void doubt_java_runtime(struct doubter *doubter)
+{
+	const struct profile *profile = doubter->profile;
+	uint64_t own = 0;
+
+	if (profile->info->producer == PRODUCER_SIMPLEPERF)
+		return;
+	for (size_t i = 0; i < profile->table.frames.count; i++)
+		if (doubter->own[i] && image_is_java_runtime(profile->table.frames.items[i].image))
+			own += doubter->own[i];
+	double percent = percent_of(own, doubter->samples);
+
+	if (percent >= LEAST_SHOWN_PERCENT)
+		vector_push(
+			&doubter->doubts.list,
+			(struct name_doubt){
+				xasprintf(
+					"%.1f%% of samples are in ART, and this recording cannot tell "
+					"for which Java or Kotlin methods.",
+					percent),
+				JAVA_REMEDY, percent });
+}
+
 struct name_doubts name_doubts_find(const struct profile *profile, struct names *names)
 {
 	AUTO_FREE uint64_t *own = xcalloc(profile->table.frames.count, sizeof(*own));
@@ -200,6 +225,7 @@ struct name_doubts name_doubts_find(const struct profile *profile, struct names 
 	for (size_t i = 0; i < ARRAY_SIZE(sharings); i++)
 		doubt_shared(&doubter, &sharings[i]);
 	doubt_split_units(&doubter);
+	doubt_java_runtime(&doubter);
 	return doubter.doubts;
 }
 

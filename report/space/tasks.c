@@ -100,13 +100,27 @@ static void replace_space(struct task *task, struct address_space *space)
 	task->leader->space = space;
 }
 
-static void apply_comm(struct tasks *tasks, const struct event *event)
+static void map_unmapped_code(struct tasks *tasks, struct task *leader)
 {
-	struct task *task = find_task(tasks, event->pid, event->tid);
+	uint32_t pid = thread_of(tasks, leader)->pid;
+	const struct symbol *code;
+	struct image *image;
 
-	name_task(tasks, task, event->comm.name);
-	if (!event->comm.is_exec)
-		return;
+	for (size_t i = 0; (code = image_set_unmapped_code(tasks->images, pid, i, &image)); i++) {
+		struct mapping mapping = { .start = code->image_vaddr,
+					   .end = code->image_vaddr + code->size,
+					   .start_offset = code->image_vaddr,
+					   .image = image,
+					   .is_executable = true };
+
+		if (mapping.start < mapping.end &&
+		    !address_space_find(leader->space, mapping.start))
+			address_space_map(&leader->space, &mapping);
+	}
+}
+
+static void apply_exec(struct tasks *tasks, struct task *task, const struct event *event)
+{
 	replace_space(task, address_space_create());
 	task->leader->first_file = NULL;
 	task->leader->has_generated_code = false;
@@ -114,6 +128,17 @@ static void apply_comm(struct tasks *tasks, const struct event *event)
 	/* Whichever thread called exec is now the only one, under the leader's id. */
 	task->has_exited = false;
 	task->leader->live_threads = 1;
+}
+
+static void apply_comm(struct tasks *tasks, const struct event *event)
+{
+	struct task *task = find_task(tasks, event->pid, event->tid);
+
+	name_task(tasks, task, event->comm.name);
+	if (event->comm.is_exec)
+		apply_exec(tasks, task, event);
+	if (task == task->leader)
+		map_unmapped_code(tasks, task);
 }
 
 static void inherit_space(struct tasks *tasks, struct task *child, const struct task *parent)

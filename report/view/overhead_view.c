@@ -117,6 +117,12 @@ static void print_titles(FILE *stream, const struct text_layout *layout, bool as
 	fputc('\n', stream);
 }
 
+static bool is_weighed_by_time(const struct overhead *overhead)
+{
+	return overhead->source == profile_wall_source(overhead->profile) &&
+	       !source_counts_cpu_time(&overhead->profile->info->sources.items[overhead->source]);
+}
+
 static void print_heading(FILE *stream, const struct text_layout *layout)
 {
 	const struct overhead *overhead = layout->overhead;
@@ -127,8 +133,11 @@ static void print_heading(FILE *stream, const struct text_layout *layout)
 	if (!layout->style->omits_totals)
 		fprintf(stream,
 			"# Samples: %" PRIu64 " of event '%s'\n# Event count (approx.): %" PRIu64
-			"\n#\n",
-			overhead->whole.samples, buffer_string(&event), overhead->whole.period);
+			"%s\n#\n",
+			overhead->whole.samples, buffer_string(&event), overhead->whole.period,
+			is_weighed_by_time(overhead)
+				? " ns, running or waiting: samples are weighed by time"
+				: "");
 	print_titles(stream, layout, false);
 	print_titles(stream, layout, true);
 	fputs("#\n", stream);

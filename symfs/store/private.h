@@ -59,3 +59,7 @@ void store_retire_mirrors(struct symfs_store *store);
 MUST_CHECK struct error *store_link_mirrors(struct symfs_store *store);
 /* The file that a mirror shows: the richest twin of the one that claimed it. */
 uint32_t mirror_shown_file(struct symfs_index *index, const struct mirror *mirror);
+
+/* archive_libraries.c */
+MUST_CHECK struct error *store_keep_archive_libraries(struct symfs_store *store, const char *path,
+						      const char *origin);

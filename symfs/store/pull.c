@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "perfdata/wire/archive.h"
 #include "private.h"
 #include "probe.h"
 
@@ -22,7 +23,7 @@ bool symfs_store_place(struct symfs_store *store, const struct symfs_need *need)
 	if (richest.file)
 		store_claim_debug_path(store, richest);
 	if (code.file && need->device_path[0] == '/' &&
-	    probe_name(need->device_path) != NAME_PACKED)
+	    probe_name(need->device_path) != NAME_PACKED && !path_is_archive(need->device_path))
 		store_claim(store, need->device_path, code);
 	return code.file != 0;
 }
@@ -32,9 +33,7 @@ bool symfs_store_may_be_stale(struct symfs_store *store, const char *device_path
 	const struct symfs_index *index = &store->index;
 	uint32_t row;
 
-	/* Android installs each APK at a new path. */
-	if (probe_name(device_path) == NAME_PACKED ||
-	    !string_table_find(&store->index.mirror_paths, device_path + (*device_path == '/'),
+	if (!string_table_find(&store->index.mirror_paths, device_path + (*device_path == '/'),
 			       &row))
 		return false;
 	uint32_t file = index->mirrors.items[row].file;
@@ -72,8 +71,7 @@ static struct error *pull_file(struct symfs_store *store, const char *device_pat
 
 static struct error *check_id(const struct kept_file *file, const struct symfs_need *need)
 {
-	/* The id of an APK or a compressed module is that of a file inside, which its reader
-	 * checks. */
+	/* The id of a compressed module is that of the file inside, which its reader checks. */
 	if (!need->id.size || build_id_equal(&file->id, &need->id) ||
 	    (!file->id.size && probe_name(need->device_path) == NAME_PACKED))
 		return NULL;
@@ -97,6 +95,24 @@ static struct error *pull_proven(struct symfs_store *store, const struct symfs_n
 		store->changes.added_files--;
 	}
 	return error;
+}
+
+static struct error *pull_archive_library(struct symfs_store *store, const struct symfs_need *need,
+					  const struct symfs_puller *puller)
+{
+	AUTO_FREE char *landing = xasprintf("%s/" SYMFS_FILES "/pulled", store->directory);
+	AUTO_FREE char *origin = xasprintf(PULLED_PREFIX "%s", need->device_path);
+	struct error *error = puller->pull(puller->context, need->device_path, landing)
+				      ?: store_keep_archive_libraries(store, landing, origin);
+
+	unlink(landing);
+	TRY(error);
+	if (symfs_store_place(store, need))
+		return NULL;
+	return error_advise(
+		error_new("%s on the device does not hold the library that ran (id %s)",
+			  need->device_path, build_id_format(&need->id).hex),
+		"Name the build that ran with --from or PERF_SYMBOL_DIRS, or record again.");
 }
 
 /* Most devices have no debug files, so their absence is nothing to report. */
@@ -138,6 +154,8 @@ struct error *symfs_store_pull(struct symfs_store *store, const struct symfs_nee
 
 	if (need->device_path[0] != '/' || !mirror_path_is_safe(need->device_path + 1))
 		return error_new("%s cannot be a path in a symfs", need->device_path);
+	if (need->id.size && path_is_archive(need->device_path))
+		return pull_archive_library(store, need, puller);
 	TRY(pull_proven(store, need, puller, &file));
 	store_claim(store, need->device_path, (struct mirror){ file, 0, RANK_RECORDED });
 	symfs_store_pull_debug(store, symfs_index_file(&store->index, file)->id, puller);

@@ -110,6 +110,15 @@ static bool demangle_d(const char *mangled, int options, struct buffer *text)
 
 static char *demangle_symbol(const char *name, int options)
 {
+	/* Android's dynamic linker prefixes all of its symbols. simpleperf shows them in this way.
+	 */
+	const char *in_linker = text_after(name, "__dl_");
+
+	if (in_linker && !text_starts_with(in_linker, "__dl_")) {
+		AUTO_FREE char *plain = demangle_symbol(in_linker, options);
+
+		return xasprintf("[linker]%s", plain);
+	}
 	bool is_d = is_d_name(name);
 
 	if (!is_d && !text_starts_with(name, "_Z") && !text_starts_with(name, "_R") &&

@@ -90,12 +90,12 @@ const struct symbol *image_find_symbol(struct image *image, uint64_t image_vaddr
 	switch (image->kind) {
 	case IMAGE_FILE:
 	case IMAGE_VDSO:
-		return file_find_symbol(image, image_vaddr);
+		return java_restore_symbol(image, file_find_symbol(image, image_vaddr));
 	case IMAGE_KERNEL:
 	case IMAGE_MODULE:
 		return kernel_find_symbol(image, image_vaddr);
 	case IMAGE_JIT:
-		return jit_find_symbol(image, image_vaddr);
+		return java_restore_symbol(image, jit_find_symbol(image, image_vaddr));
 	case IMAGE_UNKNOWN:
 		break;
 	}

@@ -47,6 +47,8 @@ struct error *image_set_create(const struct image_sources *sources,
 	set->info = info;
 	if (sources->symfs)
 		TRY(symfs_open(sources->symfs, &set->symfs));
+	if (sources->proguard_mapping)
+		TRY(proguard_read(sources->proguard_mapping, &set->proguard));
 	TRY(kernel_check_sources(set));
 	image_set_unknown(set);
 	*images = TAKE(set);
@@ -68,6 +70,8 @@ void image_set_destroy(struct image_set *images)
 	if (images->symfs)
 		symfs_destroy(images->symfs);
 	kernel_release(&images->kernel);
+	proguard_release(&images->proguard);
+	hash_map_release(&images->restored_symbols);
 	vector_release(&images->binaries);
 	vector_release(&images->vdsos);
 	vector_release(&images->records);

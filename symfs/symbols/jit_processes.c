@@ -43,6 +43,19 @@ struct image *jit_place(struct image_set *set, const char *path, uint32_t pid)
 	return image;
 }
 
+const struct symbol *image_set_unmapped_code(struct image_set *images, uint32_t pid, size_t number,
+					     struct image **image)
+{
+	if (images->info->producer != PRODUCER_SIMPLEPERF)
+		return NULL;
+	const struct range_table *code = &jit_of(images, pid)->map->symbols;
+
+	if (number >= code->ranges.count)
+		return NULL;
+	*image = jit_place(images, "//anon", pid);
+	return code->ranges.items[number].symbol;
+}
+
 struct image *image_set_inherit(struct image_set *images, struct image *image, uint32_t child_pid)
 {
 	if (!image->jit || !image->jit->number || image->jit->pid == child_pid)

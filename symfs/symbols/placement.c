@@ -143,19 +143,10 @@ static struct image *place_vdso(struct image_set *set, const struct mmap_event *
 	return image;
 }
 
-/* simpleperf keeps the code that ART made in files whose addresses are runtime addresses. */
-static bool is_art_cache(const struct image_set *set, const char *path)
-{
-	const char *name = path_basename(path);
-
-	return set->info->producer == PRODUCER_SIMPLEPERF &&
-	       (strstr(name, "jit_app_cache") || strstr(name, "jit_zygote_cache") ||
-		text_starts_with(name, "TemporaryFile-"));
-}
-
+/* The addresses of these files are runtime addresses. */
 static struct image *place_art_cache(struct image_set *set, const char *path)
 {
-	struct image *image = image_set_get(set, IMAGE_JIT, path, path_basename(path), 0);
+	struct image *image = image_set_get(set, IMAGE_JIT, path, java_cache_name(set, path), 0);
 
 	if (!image->jit) {
 		struct jit jit = { .map = image->record,
@@ -165,12 +156,6 @@ static struct image *place_art_cache(struct image_set *set, const char *path)
 		image->jit = arena_memdup(&set->storage, &jit, sizeof(jit));
 	}
 	return image;
-}
-
-static bool is_archive(const char *path)
-{
-	return text_ends_with(path, ".apk") || text_ends_with(path, ".zip") ||
-	       text_ends_with(path, ".jar") || text_ends_with(path, ".aar");
 }
 
 static void note_code_mapping(struct image *image, const struct mmap_event *mmap)
@@ -193,7 +178,8 @@ static struct image *place_file(struct image_set *set, const struct event *event
 	const struct mmap_event *mmap = &event->mmap;
 	const struct path_tenant *tenant = path_tenant_of(set, mmap);
 	const struct build_id *id = told ? elf_identity_id(told) : &mmap->build_id;
-	uint64_t member = is_archive(mmap->path) && mmap->is_executable ? mmap->file_offset : 0;
+	uint64_t member =
+		path_is_archive(mmap->path) && mmap->is_executable ? mmap->file_offset : 0;
 
 	member += tenant ? tenant->variant : 0;
 	struct image *image =
@@ -242,7 +228,7 @@ struct image_placement image_set_place(struct image_set *images, const struct ev
 		return place_in_kernel(images, event);
 	if (path_is_vdso(path))
 		return (struct image_placement){ place_vdso(images, mmap), 0 };
-	if (is_art_cache(images, path))
+	if (java_cache_name(images, path))
 		return (struct image_placement){ place_art_cache(images, path),
 						 mmap->runtime_addr };
 	if ((path_is_anonymous(path) && !mmap->is_executable) ||

@@ -6,6 +6,8 @@
 #include "jit.h"
 #include "kallsyms.h"
 #include "path_tenants.h"
+#include "perfdata/wire/archive.h"
+#include "proguard.h"
 #include "symfs/elf/elf_symbols.h"
 #include "symfs/store/lookup.h"
 #include "symfs/symbols/image_set.h"
@@ -13,7 +15,6 @@
 #define KERNEL_PATH "[kernel.kallsyms]"
 #define VDSO_PATH "[vdso]"
 #define DELETED_SUFFIX " (deleted)"
-#define ARCHIVE_SEPARATOR "!/"
 
 /* What the recording says about one path. */
 struct path_record {
@@ -136,6 +137,8 @@ struct image_set {
 	struct jits jits;
 	uint64_t fact_count; /* grows with each identity or vDSO that the recording tells of */
 	struct kernel kernel;
+	struct proguard_mapping proguard;
+	struct hash_map restored_symbols; /* by the symbol with the short name */
 	struct arena storage;
 };
 
@@ -161,6 +164,12 @@ const char *jit_map_in_container(struct image_set *set, uint32_t pid);
 const char *image_outer_path(struct image *image);
 /* Takes in what the recording has said about the image since the last call. */
 const struct elf_identity *image_identity(struct image *image);
+
+/* java.c */
+/* simpleperf keeps the code that ART made in many files. Gives their one name, or else NULL. */
+const char *java_cache_name(const struct image_set *set, const char *path);
+/* The symbol, with the name that the ProGuard mapping gives it. It passes NULL through. */
+const struct symbol *java_restore_symbol(struct image *image, const struct symbol *symbol);
 
 /* host.c */
 bool host_made(const struct recording_info *info);

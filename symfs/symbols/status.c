@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "private.h"
 #include "symfs/elf/go_table.h"
+#include "symfs/symbols/java.h"
 
 #define RECORD_EACH_ID "Record with `perfrig record`, or with `perf record --buildid-mmap`."
 #define RECORD_OLD_FILE "Restart the program, or record with `perfrig record` as root."
@@ -447,6 +448,21 @@ static void explain_unknown(struct image *image)
 			"If the recording lost events, record again at a lower frequency.");
 }
 
+/* No build has these names, and no flag makes ART write a map. */
+static void explain_java(struct image *image)
+{
+	if (image->status.has_symbols || !image_java_form(image))
+		return;
+	if (image->set->info->producer == PRODUCER_SIMPLEPERF)
+		explain(image, IMAGE_MISSING,
+			"this is Java or Kotlin code, whose names simpleperf left out of the recording",
+			"Record again without --no-dump-symbols, and let simpleperf finish.");
+	else
+		explain(image, IMAGE_MISSING,
+			"this is Java or Kotlin code, which only simpleperf's recordings can name",
+			JAVA_REMEDY);
+}
+
 const struct image_status *image_status(struct image *image)
 {
 	const struct binary *binary = image_binary(image);
@@ -480,5 +496,6 @@ const struct image_status *image_status(struct image *image)
 		explain_unknown(image);
 		break;
 	}
+	explain_java(image);
 	return status;
 }

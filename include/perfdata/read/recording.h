@@ -49,6 +49,7 @@ struct recording_info {
 	VECTOR(struct event_source) sources;
 	uint32_t main_source; /* the first that samples running threads */
 	bool has_off_cpu_source, has_switches;
+	bool has_sleep_samples; /* from simpleperf's --trace-offcpu */
 };
 
 /* What was missing from the events that have been read so far. */

@@ -34,7 +34,7 @@ enum cpu_state {
 	CPU_STATE_APART, /* Waiting is an event of its own. */
 	CPU_STATE_ON,
 	CPU_STATE_OFF,
-	CPU_STATE_BOTH, /* Waiting is added to the cpu-clock event. */
+	CPU_STATE_BOTH, /* Waiting is added to the event that profile_wall_source gives. */
 };
 
 /* What is not kept costs neither time nor memory. */
@@ -44,6 +44,7 @@ struct profile_options {
 	bool keep_stacks; /* Otherwise a stack is its leaf alone. */
 	bool keep_cpus, keep_times, keep_timeline;
 	bool keep_payloads; /* It needs keep_times, which keeps the samples apart. */
+	bool show_art_frames;
 	enum cpu_state cpu_state;
 	uint64_t max_depth; /* Keeps only so many innermost frames; 0 keeps all. */
 };
@@ -72,6 +73,12 @@ MUST_CHECK struct error *profile_load(const char *path, const struct profile_opt
 MUST_CHECK struct error *profile_create(struct recording *recording,
 					const struct profile_options *options,
 					struct profile **profile);
+
+/*
+ * The event that holds both running and waiting time, or EVENT_NO_ID if they are not joined. It is
+ * the first clock. With no clock it is the main event, whose samples are then weighed by time.
+ */
+uint32_t profile_wall_source(const struct profile *profile);
 
 /* Whether callers were both recorded and kept. */
 bool profile_has_stacks(const struct profile *profile);

@@ -6,7 +6,7 @@
 
 /* Where to look for files. Each may be NULL. The strings must outlive the set. */
 struct image_sources {
-	const char *symfs, *vmlinux, *kallsyms;
+	const char *symfs, *vmlinux, *kallsyms, *proguard_mapping;
 	/* For a live view: is told of each file that the host lacks. The id may be empty. */
 	void (*want)(void *context, const char *device_path, const struct build_id *id);
 	void *want_context;
@@ -34,6 +34,13 @@ struct image_placement image_set_place(struct image_set *images, const struct ev
 void image_set_begin_process(struct image_set *images, uint32_t pid, uint64_t time_ns);
 /* The image that a mapping has in a forked child, which may generate other code there. */
 struct image *image_set_inherit(struct image_set *images, struct image *image, uint32_t child_pid);
+
+/*
+ * simpleperf records a JIT's names, but not always the memory that they lie in. Gives function
+ * `number` of the process, and the image for it; NULL after the last.
+ */
+const struct symbol *image_set_unmapped_code(struct image_set *images, uint32_t pid, size_t number,
+					     struct image **image);
 
 /* "[unknown]" */
 struct image *image_set_unknown(struct image_set *images);
