@@ -81,7 +81,7 @@ is_named() {
 	until is_named; do sleep 0.05; done
 	record --process $package --duration 0.5
 	for name in $package e.myapplication; do
-		assert_equal "$(hottest comm --comms $name)" $package
+		assert_equal "$(hottest comm --comms "$name")" $package
 	done
 }
 
