@@ -102,7 +102,8 @@ int main(int argc, char **argv)
 	info.cpu_description = info.device = info.boot_id = "";
 	info.machine = "x86_64";
 	vector_push(&info.sources,
-		    (struct event_source){ "cycles", { .sample_type = PERF_SAMPLE_CALLCHAIN } });
+		    (struct event_source){ .name = "cycles",
+					   .attr.sample_type = PERF_SAMPLE_CALLCHAIN });
 	writer.records = fields_native(&records);
 	put_start();
 	for (uint64_t number = 0; number < count; number++) {

@@ -124,12 +124,18 @@ static struct error *follow_on_screen(struct live_table *live)
 	return NULL;
 }
 
-/* Naming the samples is also what asks for their files. */
-static struct name_trust name_samples(const struct live_table *live)
+static struct names *create_names(const struct live_table *live)
 {
-	AUTO(names) *names = names_create(live->recent.profile, &(struct names_options){ 0 });
+	return names_create(live->recent.profile, &(struct names_options){ 0 });
+}
 
-	return name_trust_compute(live->recent.profile, names);
+/* Naming the samples is what asks for their files. */
+static void ask_for_files(const struct live_table *live)
+{
+	AUTO(names) *names = create_names(live);
+	struct name_trust trust = name_trust_compute(live->recent.profile, names);
+
+	name_trust_release(&trust);
 }
 
 static struct error *conclude(struct live_table *live, bool waits_for_files)
@@ -143,16 +149,15 @@ static struct error *conclude(struct live_table *live, bool waits_for_files)
 	live->recent.stream_has_ended = true;
 	TRY(live_profile_update(&live->recent));
 	if (waits_for_files) {
-		struct name_trust so_far = name_samples(live);
-
-		name_trust_release(&so_far);
+		ask_for_files(live);
 		live_pulls_finish(live);
 		has_news |= live->recent.is_outdated;
 		TRY(live_profile_update(&live->recent));
 	}
 	if (has_news || !live->options->is_plain)
 		print_table(live);
-	AUTO_NAME_TRUST trust = name_samples(live);
+	AUTO(names) *names = create_names(live);
+	AUTO_NAME_TRUST trust = name_trust_compute(live->recent.profile, names);
 
 	trust_view_names(NULL, &trust);
 	return NULL;
