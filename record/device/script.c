@@ -87,7 +87,12 @@ static char *marked_line(const struct exchange *exchange)
 	for (const char *const *argument = script->arguments; argument && *argument; argument++)
 		vector_push(&words, *argument);
 	vector_push(&words, NULL);
-	return script_command_line(script->wrapper, words.items);
+	AUTO_FREE char *line = script_command_line(script->wrapper, words.items);
+
+	if (!script->input_path)
+		return TAKE(line);
+	return xasprintf("{ rm -f %s; cat; } <%s | (%s)", script->input_path, script->input_path,
+			 line);
 }
 
 /* Passes on the first `size` pending bytes, without the CRs that were added. */

@@ -13,7 +13,9 @@ struct script {
 	const char *const *arguments; /* $1 and on, NULL-terminated; may be NULL */
 	const char *wrapper;	      /* what runs it as another user, such as "su 0"; or NULL */
 	struct bytes input;	      /* arrives exactly, and then ends; or is empty */
-	FILE *sink;		      /* takes the output, where it may be large; or NULL */
+	/* Or a plain path on the device, which the login user pipes in and removes; or NULL. */
+	const char *input_path;
+	FILE *sink; /* takes the output, where it may be large; or NULL */
 };
 
 struct script_result {

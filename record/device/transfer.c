@@ -14,8 +14,13 @@ enum {
 
 struct error *transfer_push(const struct transport *transport, const struct upload *upload)
 {
-	/* adb's own copy is faster than a pty, but cannot write as another user. */
-	bool by_adb = transport->kind == TRANSPORT_ADB && upload->has_pty && !upload->wrapper;
+	/* adbd crawls on a pty that echoes. Its own copy is fast, but writes only as the login
+	 * user. */
+	bool by_adb = transport->kind == TRANSPORT_ADB && upload->has_pty;
+	AUTO_FREE char *staged =
+		by_adb && upload->wrapper
+			? xasprintf("/data/local/tmp/.perfrig-%016" PRIx64, hash_pair(5, 6))
+			: NULL;
 	AUTO_FREE char *size = xasprintf("%zu", upload->contents.size);
 	AUTO_FREE char *temporary =
 		xasprintf("%s/.perfrig-%016" PRIx64, upload->directory, hash_pair(3, 4));
@@ -25,7 +30,7 @@ struct error *transfer_push(const struct transport *transport, const struct uplo
 		"if [ -d \"$1/$2\" ]; then echo \"$1/$2 is a directory\"; exit 1; fi; %s || exit; "
 		"[ $(wc -c <\"$t\") = $4 ] || { echo the copy is incomplete; exit 1; }; "
 		"chmod $5 \"$t\" || exit; { %s; } || exit %d; mv -f \"$t\" \"$1/$2\"",
-		by_adb			? "true"
+		by_adb && !staged	? "true"
 		: upload->contents.size ? "cat >\"$t\""
 					: "true >\"$t\"",
 		upload->check ? upload->check : "true", STATUS_CHECK_FAILED);
@@ -35,11 +40,12 @@ struct error *transfer_push(const struct transport *transport, const struct uplo
 					       upload->mode, NULL },
 		.wrapper = upload->wrapper,
 		.input = by_adb ? (struct bytes){ 0 } : upload->contents,
+		.input_path = staged,
 	};
 	AUTO_SCRIPT_RESULT result = { 0 };
 
 	if (by_adb)
-		TRY(transport_adb_push(transport, upload->host_path, temporary));
+		TRY(transport_adb_push(transport, upload->host_path, staged ?: temporary));
 	TRY(script_run(transport, &script, &result));
 	if (result.status == 0)
 		return NULL;

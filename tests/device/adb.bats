@@ -145,8 +145,9 @@ force_adb_pty() {
 	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
 		sudo -u u10_app sh -c "setsid com.example.app &" </dev/null >/dev/null 2>&1
 		until killall -q -STOP com.example.app; do sleep 0.1; done'
-	# This one sends the agent, which may take long on a busy host.
+	# This one sends the agent.
 	perfrig record --device "$DEVICE" --duration 0.1 --process com.example.app -o first.data
+	assert_empty "$(board_sh 'find /data/local/tmp -name ".perfrig-*"')"
 	perfrig record --device "$DEVICE" -F 100 --process com.example.app </dev/null 3>&- &
 	# shellcheck disable=SC2034 # await_recorder and teardown read it
 	RECORDER=$!
