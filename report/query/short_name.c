@@ -85,6 +85,9 @@ char *public_libc_name(const char *name)
 	const char *start = text_after(name, "__GI_") ?: name;
 
 	start = text_after(start, "___") ?: text_after(start, "__libc_") ?: text_after(start, "__") ?: start;
+	/* glibc keeps these obsolete aliases, and they are the ones that its symbols yield. */
+	if (strcmp(start, "cfree") == 0 || strcmp(start, "llseek") == 0)
+		start++;
 	size_t length = strlen(start);
 
 	for (size_t i = 0; start != name && i < ARRAY_SIZE(variants); i++) {

@@ -9,6 +9,12 @@ struct name_doubt {
 	double own_percent; /* of the samples whose leaf it concerns */
 };
 
+/* So much time under a name that may be another's could be the whole answer. */
+static inline bool name_doubt_misleads(const struct name_doubt *doubt)
+{
+	return doubt->own_percent >= 10;
+}
+
 struct name_doubts {
 	VECTOR(struct name_doubt) list;
 };

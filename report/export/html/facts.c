@@ -1,6 +1,7 @@
 #include "facts.h"
 
 #include "packing.h"
+#include "report/query/name_doubts.h"
 #include "report/query/programs.h"
 #include "report/query/trust.h"
 
@@ -128,6 +129,18 @@ static void pack_binary(const struct image_trust *trust, struct buffer *data)
 	pack_text(data, status->remedy);
 }
 
+static void pack_doubts(const struct profile *profile, struct names *names, struct buffer *data)
+{
+	AUTO_NAME_DOUBTS doubts = name_doubts_find(profile, names);
+
+	pack_number(data, doubts.list.count);
+	vector_for_each (doubt, &doubts.list) {
+		pack_text(data, doubt->text);
+		pack_text(data, doubt->remedy);
+		pack_number(data, name_doubt_misleads(doubt));
+	}
+}
+
 void facts_pack_code(const struct profile *profile, const struct page_functions *functions,
 		     struct buffer *data)
 {
@@ -139,6 +152,7 @@ void facts_pack_code(const struct profile *profile, const struct page_functions 
 		places[image_index(trust.images.items[i].image)] = i + 1;
 		pack_binary(&trust.images.items[i], data);
 	}
+	pack_doubts(profile, functions->names, data);
 	pack_number(data, functions->list.count);
 	vector_for_each (function, &functions->list) {
 		pack_number(data, function->kind);

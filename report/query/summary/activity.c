@@ -154,8 +154,11 @@ uint32_t *summary_describe_activity(struct summary *summary, const struct select
 			       filter->pids.count || filter->tids.count;
 	summary->duration_ns = timeline->end_ns - timeline->start_ns;
 	add_lives(summary, groups, filter);
+	/* Samples can miss time that switches show, but switches do not know a thread's old names.
+	 */
 	if (summary->measure.kind == MEASURE_CPU_TIME && takes_all_time(filter))
-		summary->cpu_ns = summary->whole.period;
+		summary->cpu_ns =
+			MAX(summary->whole.period, summary->is_filtered ? 0 : summary->cpu_ns);
 	add_libraries(summary, selection);
 	summary->subject = find_subject(summary);
 	return groups;

@@ -10,11 +10,10 @@
 #define LEAST_WEIGHT 1.0
 /* Unnamed code in libc still has its caller, and an unproven name is most likely right. */
 #define MINOR 0.25
-/* So much time under a name that may be another's could be the whole answer. */
-#define MISLEADING_PERCENT 10
 #define FEW_SAMPLES 200
 #define ASLEEP_PERCENT 50
 #define STARVED_PERCENT 25
+#define UNSAMPLED_PERCENT 50
 
 struct adviser {
 	struct summary *summary;
@@ -85,7 +84,7 @@ static void judge_names(struct adviser *adviser, const struct profile *chosen, s
 	AUTO_NAME_DOUBTS doubts = name_doubts_find(chosen, names);
 
 	vector_for_each (doubt, &doubts.list) {
-		if (doubt->own_percent >= MISLEADING_PERCENT)
+		if (name_doubt_misleads(doubt))
 			summary_add_alert(adviser->summary, doubt->text, doubt->remedy);
 		else
 			offer(adviser, doubt->own_percent, doubt->remedy, "%s", doubt->text);
@@ -149,16 +148,50 @@ static void judge_sampling(struct adviser *adviser)
 		      "With so few samples, the shares are rough.");
 }
 
+static void judge_coverage(struct adviser *adviser)
+{
+	const struct summary *summary = adviser->summary;
+	const struct recording_info *info = summary->profile->info;
+
+	if (summary->measure.kind != MEASURE_CPU_TIME || !summary->cpu_ns ||
+	    !summary->whole.samples)
+		return;
+	double covered = percent_of(summary->whole.period, summary->cpu_ns);
+
+	if (100 - covered >= UNSAMPLED_PERCENT)
+		offer(adviser, MINOR * (100 - covered),
+		      info->sources.items[info->main_source].attr.exclude_kernel
+			      ? "The kernel was not sampled: record it too, with --sudo or PERF_SUDO."
+			      : "In a virtual machine or an emulator, record while the host is idle.",
+		      "The samples cover only %.0f%% of the time that was spent on a CPU.",
+		      covered);
+}
+
+/* A recording begins before its command does, and on a busy machine long before. */
+static uint64_t lifetime_ns(const struct timeline *timeline)
+{
+	uint64_t start_ns = UINT64_MAX, end_ns = 0;
+
+	vector_for_each (life, &timeline->lives) {
+		if (!life->is_known)
+			continue;
+		start_ns = MIN(start_ns, life->start_ns);
+		end_ns = MAX(end_ns, life->end_ns);
+	}
+	return end_ns - MIN(start_ns, end_ns);
+}
+
 /* A program that hardly runs is not made faster by tuning its hottest function. */
 static void judge_waiting(struct adviser *adviser)
 {
 	const struct summary *summary = adviser->summary;
 	uint64_t cpu_ns = summary->cpu_ns, runnable_ns = summary->runnable_ns;
+	uint64_t alive_ns = lifetime_ns(&summary->profile->timeline);
 
-	if (!summary->profile->timeline.has_switches || !summary->duration_ns ||
-	    summary->is_whole_system || summary->is_filtered)
+	if (!summary->profile->timeline.has_switches || !alive_ns || summary->is_whole_system ||
+	    summary->is_filtered)
 		return;
-	double asleep = 100 - percent_of(cpu_ns + runnable_ns, summary->duration_ns);
+	double asleep = 100 - percent_of(cpu_ns + runnable_ns, alive_ns);
 	double starved = percent_of(runnable_ns, cpu_ns + runnable_ns);
 
 	if (asleep >= ASLEEP_PERCENT && !summary->profile->has_off_cpu)
@@ -189,6 +222,7 @@ void summary_advise(struct summary *summary, struct names *names, const struct s
 	else
 		judge_missing_callers(&adviser);
 	judge_sampling(&adviser);
+	judge_coverage(&adviser);
 	judge_waiting(&adviser);
 	vector_release(&chosen.samples);
 }

@@ -31,6 +31,13 @@ drive() {
 	drive source
 }
 
+@test "in Chromium, the page says which names may be another function's" {
+	mkdir -p symfs/tmp
+	"$PERFRIG_BUILD/tests/report/synthesize" symfs/tmp >perf.data <<<'app 10 10 0 1 40 main;old'
+	sed -i '/ old$/ { p; s/old$/new/ }' symfs/tmp/perf-10.map
+	drive doubts
+}
+
 @test "a size that no page can have, or a map that is none, is wrong usage" {
 	run -2 perfrig export --format html --max-size 0.01
 	assert_contains "$output" "--max-size must be from 0.2 to 100"

@@ -48,6 +48,8 @@ TEST(other_languages_and_broken_names_lose_nothing_that_tells_them_apart)
 TEST(libc_goes_by_the_names_that_programs_call)
 {
 	static const char *const cases[][2] = { { "__GI___libc_write", "write" },
+						{ "cfree", "free" },
+						{ "llseek", "lseek" },
 						{ "__memmove_avx_unaligned_erms", "memmove" },
 						{ "___pthread_mutex_lock", "pthread_mutex_lock" },
 						{ "_int_malloc", "_int_malloc" },

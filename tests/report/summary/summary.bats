@@ -109,6 +109,28 @@ assert_one_screen() {
 	refute_contains "$output" 'Next:'
 }
 
+# Reads the lines of tests/report/export/compose.c, and gives the summary as one line.
+summary_of_times() {
+	"$PERFRIG_BUILD/tests/report/export/compose" boot 1 >perf.data
+	summary | tr -s ' \n' ' '
+}
+
+# samples COUNT: one of a millisecond, each millisecond from 1000 on.
+samples() {
+	seq -f '%g 7 user' 1000 $((999 + $1))
+}
+
+@test "only a program that slept is said to have waited" {
+	text=$(summary_of_times < <(echo '1000 7 jit main' && samples 300 && printf '%s\n' '1300 7 out' '2000 7 span'))
+	assert_contains "$text" 'The program was waiting for at least 70% of the time.'
+
+	# It ran throughout, but the timer of a starved virtual machine missed most of its ticks.
+	text=$(summary_of_times < <(echo '1000 7 jit main' && samples 300 && echo '2000 7 out'))
+	assert_contains "$text" 'It used 100% of one CPU.'
+	assert_contains "$text" 'The samples cover only 30% of the time that was spent on a CPU.'
+	refute_contains "$text" --off-cpu
+}
+
 @test "every public recording gives one screen" {
 	need_reference corpus
 	for file in "$REFERENCE"/corpus/files/*/* "$REFERENCE"/arm/recordings/*; do

@@ -83,6 +83,11 @@ function readCode(data) {
 		reason: data.text(),
 		remedy: data.text(),
 	}));
+	const nameDoubts = data.list(() => ({
+		text: data.text(),
+		remedy: data.text(),
+		misleads: data.flag(),
+	}));
 	const functions = data.list(() => {
 		const kind = KINDS[data.number()];
 		const name = data.text();
@@ -106,7 +111,7 @@ function readCode(data) {
 		texts: data.list(() => data.text()),
 	}));
 
-	return { binaries, functions, hotLines };
+	return { binaries, nameDoubts, functions, hotLines };
 }
 
 /** @param {Unpacker} data */

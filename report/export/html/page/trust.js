@@ -124,8 +124,8 @@ function drawBinaries(binaries, whole) {
 /** @param {Profile} profile */
 export function showTrust(profile) {
 	const { samples, named } = countNames(profile);
-	const { stacks, binaries } = profile;
-	const ofNames = binaries.flatMap((binary) => judgeBinary(binary, samples));
+	const { stacks, binaries, nameDoubts } = profile;
+	const ofNames = [...nameDoubts, ...binaries.flatMap((binary) => judgeBinary(binary, samples))];
 	const ofStacks = judgeStacks(profile);
 	const [complete, guessed, cut] = [
 		stacks.samples - stacks.guessed - stacks.cut,

@@ -1,0 +1,14 @@
+// A recording of generated code, whose map gives the hot address two names.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { startVisits } from "./reading.mjs";
+
+const { visit, stop } = await startVisits();
+
+after(stop);
+
+test("the doubt is a warning, and has its remedy among the findings", () =>
+	visit(["--symfs", "symfs"], async (page) => {
+		assert.match(await page.textContent("#warnings"), /100\.0% .* reused: new may be old\./);
+		assert.match(await page.textContent("#findings"), /new may be old\. Record with perfrig/);
+	}));
