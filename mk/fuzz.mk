@@ -8,7 +8,12 @@ FUZZ_CFLAGS := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize
 FUZZ_MAIN := $(if $(FUZZING),,$(BUILD)/objects/tests/fuzz/replay.o)
 $(FUZZERS:%=$(BUILD)/tests/fuzz/%): $(BUILD)/tests/fuzz/%: $(BUILD)/objects/tests/fuzz/%_fuzz.o \
 		$(FUZZ_MAIN) $(BUILD)/libsupport.a $(LIBRARY)
-	$(call step,LINK) $(HOST_LINK) $(if $(FUZZING),-fsanitize=fuzzer) $^ $(HOST_LIBS) -lcmocka -o $@
+	$(call step,LINK) $(HOST_LINK) $(if $(FUZZING),-fsanitize=fuzzer) $(filter %.o,$^) $(filter %.a,$^) \
+		$(HOST_LIBS) -lcmocka -o $@
+
+# The library holds none of the agent's code.
+$(BUILD)/tests/fuzz/btf: $(call objects_of,record/agent/btf_names.c)
+$(BUILD)/tests/fuzz/mountinfo: $(call objects_of,record/agent/outer_paths.c record/agent/proc.c)
 
 test-programs: $(if $(filter tests tests/ tests/fuzz%,$(TESTS)),$(FUZZERS:%=$(BUILD)/tests/fuzz/%))
 
@@ -24,4 +29,4 @@ fuzz:
 			build/fuzz/corpus/$$name tests/fuzz/cases/$$name || exit; \
 	done
 
--include $(FUZZERS:%=$(BUILD)/objects/tests/fuzz/%_fuzz.d)
+-include $(FUZZERS:%=$(BUILD)/objects/tests/fuzz/%_fuzz.d) $(wildcard $(BUILD)/objects/record/agent/*.d)

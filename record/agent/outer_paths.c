@@ -59,13 +59,14 @@ static const char *joined(struct arena *storage, const char *directory, const ch
 }
 
 /* The mount that holds the path. Its `root` is then the file's own path in its file system. */
-static bool find_mount(uint32_t pid, const char *path, struct arena *storage, struct mount *found)
+static bool find_mount(const char *mountinfo, const char *path, struct arena *storage,
+		       struct mount *found)
 {
 	AUTO_LINE_READER mounts = { 0 };
 	size_t shortest_rest = SIZE_MAX;
 	struct mount mount;
 
-	line_reader_open(&mounts, arena_printf(storage, "/proc/%" PRIu32 "/mountinfo", pid));
+	line_reader_open(&mounts, mountinfo);
 	for (char *line; (line = line_reader_next(&mounts));) {
 		const char *rest = parse_mount(line, &mount) ? below(path, mount.point) : NULL;
 
@@ -94,12 +95,13 @@ static void list_layers(const struct mount *overlay, struct arena *storage, stri
 	}
 }
 
-static void list_own_mounts(const struct mount *inner, struct arena *storage, string_list *paths)
+static void list_own_mounts(const char *mountinfo, const struct mount *inner, struct arena *storage,
+			    string_list *paths)
 {
 	AUTO_LINE_READER mounts = { 0 };
 	struct mount own;
 
-	line_reader_open(&mounts, "/proc/self/mountinfo");
+	line_reader_open(&mounts, mountinfo);
 	for (char *line; (line = line_reader_next(&mounts));)
 		if (parse_mount(line, &own) && strcmp(own.device, inner->device) == 0 &&
 		    below(inner->root, own.root))
@@ -107,16 +109,24 @@ static void list_own_mounts(const struct mount *inner, struct arena *storage, st
 				    joined(storage, own.point, below(inner->root, own.root)));
 }
 
+void outer_paths_by_mounts(const char *inner_mountinfo, const char *own_mountinfo,
+			   const char *inner_path, struct arena *storage, string_list *paths)
+{
+	struct mount mount = { 0 };
+
+	if (find_mount(inner_mountinfo, inner_path, storage, &mount)) {
+		list_layers(&mount, storage, paths);
+		list_own_mounts(own_mountinfo, &mount, storage, paths);
+	}
+}
+
 void outer_paths_list(uint32_t pid, const char *inner_path, struct arena *storage,
 		      string_list *paths)
 {
 	char root[PATH_MAX] = "";
-	struct mount mount = { 0 };
 
-	if (find_mount(pid, inner_path, storage, &mount)) {
-		list_layers(&mount, storage, paths);
-		list_own_mounts(&mount, storage, paths);
-	}
+	outer_paths_by_mounts(arena_printf(storage, "/proc/%" PRIu32 "/mountinfo", pid),
+			      "/proc/self/mountinfo", inner_path, storage, paths);
 	/* A chroot's own root is no mount, so the process lists none that holds it. */
 	if (readlink(arena_printf(storage, "/proc/%" PRIu32 "/root", pid), root, sizeof(root) - 1) >
 	    1)

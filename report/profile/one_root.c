@@ -4,10 +4,14 @@
 /* Down to main, or to a thread's function. */
 #define MAX_START_UP_DEPTH 5
 
-/* The outer part of a complete stack. Other stacks have a depth of 0. */
+/*
+ * The start-up frames of a complete stack, and the frame that they call. Other stacks have a depth
+ * of 0. The program's own functions may have other callers elsewhere, so nothing is learnt below.
+ */
 struct top {
 	uint32_t stack;
 	uint8_t depth;
+	bool ends_in_start_up;
 };
 
 struct start_up {
@@ -24,6 +28,14 @@ static bool has_stack_copies(const struct recording_info *info)
 	return false;
 }
 
+static bool is_start_up(const struct stack_table *table, uint32_t stack)
+{
+	const struct frame *frame = &table->frames.items[table->stacks.items[stack].frame];
+
+	return frame->flags == FRAME_RETURN_ADDRESS &&
+	       code_may_be_start_up(frame->image, frame->offset);
+}
+
 static struct top *find_tops(const struct stack_table *table)
 {
 	struct top *tops = xcalloc(table->stacks.count, sizeof(*tops));
@@ -32,10 +44,14 @@ static struct top *find_tops(const struct stack_table *table)
 		uint32_t parent = table->stacks.items[i].parent;
 		struct top above = tops[parent];
 
-		if (above.depth == MAX_START_UP_DEPTH)
-			tops[i] = above;
-		else if (above.depth || parent == STACK_COMPLETE)
-			tops[i] = (struct top){ i, above.depth + 1 };
+		/* A stripped program's entry point has no name, and is known by what it calls. */
+		bool goes_on =
+			above.stack == parent && above.depth && above.depth < MAX_START_UP_DEPTH &&
+			(above.ends_in_start_up || (above.depth == 1 && is_start_up(table, i)));
+
+		tops[i] = goes_on || parent == STACK_COMPLETE
+				  ? (struct top){ i, above.depth + 1, is_start_up(table, i) }
+				  : above;
 	}
 	return tops;
 }

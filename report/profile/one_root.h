@@ -5,8 +5,8 @@
  *     _start -> __libc_start_main -> __libc_start_call_main -> main -> parse
  *                                    __libc_start_call_main -> main -> match -> match -> ...
  *
- * The two would be separate towers in a flame graph. So the shorter is given the other's first
- * frames. Either may be sampled first, so this is done after the stacks were interned.
+ * The two would be separate towers in a flame graph. So the shorter is given the other's
+ * start-up frames. Either may be sampled first, so this is done after the stacks were interned.
  */
 #pragma once
 

@@ -1,6 +1,7 @@
 /* What the code around a site says about it, other than how to unwind it. */
 #include "base/text.h"
 #include "report/unwind/frame_layout.h"
+#include "report/unwind/unwinder.h"
 #include "site.h"
 
 #define MAX_STUB_INSTRUCTIONS 6
@@ -34,14 +35,19 @@ static const char *const start_up_names[] = {
 	"runtime.goexit.abi0",
 };
 
-bool site_is_in_c_library(const struct site *site)
+static bool is_c_library(const struct image *image)
 {
 	static const char *const prefixes[] = { "libc.so", "libc-", "libpthread", "ld-" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (text_starts_with(image_short_name(site->binary->image), prefixes[i]))
+		if (text_starts_with(image_short_name(image), prefixes[i]))
 			return true;
 	return false;
+}
+
+bool site_is_in_c_library(const struct site *site)
+{
+	return is_c_library(site->binary->image);
 }
 
 static bool is_stub(const struct code *code, uint64_t image_vaddr)
@@ -212,6 +218,19 @@ static bool is_start_up_name(const char *name)
 			return true;
 	}
 	return false;
+}
+
+bool code_may_be_start_up(struct image *image, uint64_t offset)
+{
+	uint64_t image_vaddr;
+
+	if (is_c_library(image))
+		return true;
+	const struct symbol *function = image_offset_to_vaddr(image, offset, &image_vaddr)
+						? image_find_symbol(image, image_vaddr)
+						: NULL;
+
+	return function && is_start_up_name(function->name);
 }
 
 static bool is_start_up(struct site *site)

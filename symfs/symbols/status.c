@@ -379,6 +379,15 @@ static void explain_kernel(struct image *image, const struct binary *binary)
 		explain_kernel_absence(image, binary);
 }
 
+/* A container's program gets the same pid in every run, and so writes over its last dump. */
+static bool dump_is_of_later_process(const struct image_set *set, const struct jit *jit)
+{
+	vector_for_each (range, &jit->dump.code.ranges)
+		if (range->time_ns <= set->jits.sampled_ns)
+			return false;
+	return jit->dump.loads.count && set->jits.sampled_ns;
+}
+
 static void explain_jit(struct image *image)
 {
 	struct image_set *set = image->set;
@@ -396,6 +405,11 @@ static void explain_jit(struct image *image)
 				"%s is on another clock than the samples, so addresses that were reused have no name",
 				jit->dump_path),
 			"Record with `perfrig record`, or with `perf record -k mono`.");
+	else if (dump_is_of_later_process(set, jit))
+		explain(image, IMAGE_MISMATCHED,
+			image_set_say(set, "%s is from a later process with that pid",
+				      jit->dump_path),
+			"Record again, and keep the dump with `perfrig symfs create -i` before the next run.");
 	if (jit->dump.loads.count || (image->status.has_symbols && !jit->map_path))
 		return;
 	if (image->status.has_symbols)
@@ -417,6 +431,13 @@ static void explain_jit(struct image *image)
 			image_set_say(set, "%s has no line of the form `START SIZE NAME`",
 				      jit->map_path),
 			"Copy the file from the device again.");
+	else if (jit->dump_image && !jit->dump_path &&
+		 text_starts_with(jit_dump_device_path(jit), "/proc/"))
+		explain(image, IMAGE_MISSING,
+			image_set_say(set, "%s is in a container, and was not found",
+				      jit->dump_image->record->path),
+			"Run `perfrig symfs create -i` while the container runs, and give that --symfs. Or have "
+			"the runtime write it to a directory that is mounted from outside.");
 	else if (jit->dump_image)
 		explain(image, IMAGE_MISSING,
 			image_set_say(set, "%s %s", jit->dump_path ?: jit_dump_device_path(jit),

@@ -83,6 +83,9 @@ struct unwound_stack unwinder_unwind(struct unwinder *unwinder, const struct eve
 void unwinder_destroy(struct unwinder *unwinder);
 DEFINE_AUTO(unwinder)
 
+/* Whether the code may be that which calls main or a thread's function. */
+bool code_may_be_start_up(struct image *image, uint64_t offset);
+
 struct stack_advice {
 	const char *cause;  /* to follow "12.0% are cut in libfoo.so: " */
 	const char *remedy; /* a sentence, or NULL */

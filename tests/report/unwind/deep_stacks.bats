@@ -66,6 +66,20 @@ roots() {
 	[[ $(roots) =~ ^deep\;_start\;[^$'\n']*\;main$ ]] || fail "$(roots)"
 }
 
+@test "they never get a caller of the program's own from another stack" {
+	need_local_recording
+	[[ $(uname -m) == x86_64 ]] || skip "the fixture clears x86-64's frame pointer"
+	gcc -O1 -fomit-frame-pointer -pthread "$BATS_TEST_DIRNAME/fixtures/launcher.c" -c
+	gcc -O1 -fno-omit-frame-pointer -DLAUNCHED "$BATS_TEST_DIRNAME/fixtures/launcher.c" -c -o launched.o
+	objcopy --redefine-sym launched_main=main --localize-symbol main launched.o
+	gcc -pthread launcher.o launched.o -o launcher
+	perfrig record -e cpu-clock:u -F 2000 --call-graph auto,8192 -o perf.data -- ./launcher
+	run -0 --separate-stderr perfrig export --format folded --no-inline
+	assert_contains "$output" ";start_shallow;launch;main"
+	assert_contains "$output" ";launch;main;descend;descend"
+	refute_contains "$output" ";start_shallow;launch;main;descend;descend"
+}
+
 @test "earlier samples complete them through a main that has no symbol" {
 	need_local_recording
 	gcc -O1 -fomit-frame-pointer "$BATS_TEST_DIRNAME/fixtures/deep.c" -o deep

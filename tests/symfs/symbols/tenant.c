@@ -5,6 +5,8 @@
  *   memfd        keeps the generated code in a memfd
  *   jit:NAME     generates NAME, always at one address, adds it to the map, and runs it
  *   rewrite:NAME the same at another address, and writes the whole map anew with NAME first
+ *   dump:NAME    the same as jit:NAME, with a jitdump in the working directory for the map
+ *   again        runs the generated code once more
  *   fork         goes on in a child, and waits for it
  *   bpf          loads a BPF program, and runs it
  *   pause        sleeps for half a second
@@ -51,16 +53,49 @@ static void move_text(void)
 	mprotect(text, PAGE, PROT_READ | PROT_EXEC);
 }
 
-static void generate(const char *name, int is_rewrite)
+static char *emit(size_t offset)
 {
 	static const uint8_t count_down[] = { 0xff, 0xcf, 0x75, 0xfc, 0xc3 };
-	char path[40];
 
 	if (!generated)
 		generated = mmap(NULL, PAGE, ALL_RIGHTS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char *code = generated + (is_rewrite ? 64 : 0);
+	return memcpy(generated + offset, count_down, sizeof(count_down));
+}
 
-	memcpy(code, count_down, sizeof(count_down));
+static void generate_with_dump(const char *name)
+{
+	uint32_t header[10] = { 0x4a695444, 1, sizeof(header), 62, 0, getpid() };
+	struct timespec now;
+	char path[40], *code = emit(0);
+
+	snprintf(path, sizeof(path), "jit-%d.dump", getpid());
+	FILE *dump = fopen(path, "w+e");
+
+	if (!dump ||
+	    mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+		err(1, "%s", path);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	struct {
+		uint32_t type, size;
+		uint64_t time_ns, ids, vma, address, code_size, index;
+		char name[32];
+	} load = { .size = sizeof(load),
+		   .time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec,
+		   .vma = (uintptr_t)code,
+		   .address = (uintptr_t)code,
+		   .code_size = 5 };
+
+	snprintf(load.name, sizeof(load.name), "%s", name);
+	fwrite(header, sizeof(header), 1, dump);
+	fwrite(&load, sizeof(load), 1, dump);
+	fclose(dump);
+	run((void (*)(int))code);
+}
+
+static void generate(const char *name, int is_rewrite)
+{
+	char path[40], *code = emit(is_rewrite ? 64 : 0);
+
 	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
 	FILE *map = fopen(path, is_rewrite ? "we" : "ae");
 
@@ -112,6 +147,8 @@ static void take_step(const char *step)
 {
 	if (strcmp(step, "spin") == 0)
 		run(in_program);
+	else if (strcmp(step, "again") == 0)
+		run((void (*)(int))emit(0));
 	else if (strcmp(step, "huge") == 0)
 		move_text();
 	else if (strcmp(step, "memfd") == 0)
@@ -120,6 +157,8 @@ static void take_step(const char *step)
 		run_bpf();
 	else if (strcmp(step, "pause") == 0)
 		usleep(500000);
+	else if (strncmp(step, "dump:", 5) == 0)
+		generate_with_dump(step + 5);
 	else if (strchr(step, ':'))
 		generate(strchr(step, ':') + 1, step[0] == 'r');
 	else if (strcmp(step, "fork") == 0 && fork() && wait(NULL))

@@ -101,6 +101,36 @@ assert_named() {
 	assert_named first second third childs
 }
 
+@test "a container's jitdump is kept with a symfs, since its next run writes over it" {
+	record -- "${JAILED[@]}" dump:first pause
+	perfrig symfs create --symfs kept -i perf.data
+	report
+	assert_named first
+	"${JAILED[@]}" dump:second
+	report
+	refute_contains "$names" second
+	assert_contains "$notes" "jit-1.dump is from a later process"
+	report --symfs kept
+	assert_named first
+}
+
+@test "a jitdump that ends with its container is told of, until a remedy is followed" {
+	local program='cd box && exec ../jail/bin/tenant dump:compiled "$@"'
+	record -- unshare -Urm sh -c "mount -t tmpfs none box && $program" sh pause
+	report
+	assert_contains "$notes" ".dump is in a container"
+	record -- unshare -Urm sh -c "mount --bind jail/tmp box && $program" sh pause
+	report
+	assert_named compiled
+	start unshare -Urm sh -c "mount -t tmpfs none box && $program" sh again ready
+	record -p "$STARTED" --duration 0.3
+	perfrig symfs create --symfs kept -i perf.data
+	kill -KILL "$STARTED"
+	tail --pid "$STARTED" -s 0.05 -f /dev/null
+	report --symfs kept
+	assert_named compiled
+}
+
 @test "a JIT's memfd is named when the agent may not read it" {
 	local pid
 	pid=$(unshare -U perfrig record -q -e cpu-clock:u -o perf.data -- sh -c 'echo $$; exec jail/bin/tenant memfd jit:compiled pause')
