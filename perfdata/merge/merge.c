@@ -67,48 +67,53 @@ static bool starts_late(const struct merger *merger, const struct merge_input *i
 	return input->start_ns + input->shift_ns > merger->plan.start_ns;
 }
 
-/* Forks or ends a thread at an edge of its recording, where it is running or not. */
+/* At an edge of its recording, a thread is forked or ended, and is switched in or out. */
 static void put_edge(struct merger *merger, const struct feed *feed,
-		     const struct merge_thread *thread, enum event_kind kind)
+		     const struct merge_thread *thread, enum event_kind kind, bool is_out)
 {
 	struct event edge = { .kind = kind,
 			      .pid = new_id(feed, thread->pid),
 			      .tid = new_id(feed, thread->tid),
 			      .cpu = EVENT_NO_ID,
 			      .time_ns = feed->time_ns };
-	struct event change = edge;
 
-	edge.task = (struct task_event){ EVENT_NO_ID, EVENT_NO_ID, false };
-	change.kind = EVENT_SWITCH;
-	change.context_switch = (struct switch_event){ .is_out = kind == EVENT_FORK &&
-								 thread->origin != ORIGIN_RUNNING };
-	if (kind == EVENT_FORK)
-		put(merger, &edge);
-	if (merger->plan.has_switches)
-		put(merger, &change);
-	if (kind == EVENT_EXIT)
+	if (kind == EVENT_SWITCH)
+		edge.context_switch = (struct switch_event){ .is_out = is_out };
+	else
+		edge.task = (struct task_event){ EVENT_NO_ID, EVENT_NO_ID, false };
+	if (kind != EVENT_SWITCH || thread->has_switches)
 		put(merger, &edge);
 }
 
 /* The time outside a thread's own recording must not count as running or waiting. */
 static void begin_threads(struct merger *merger, struct feed *feed)
 {
+	bool is_late = starts_late(merger, feed->input);
+
 	feed->has_begun = true;
-	if (!starts_late(merger, feed->input))
+	if (!is_late && merger->plan.has_switches)
 		return;
 	for (int leaders = 1; leaders >= 0; leaders--)
-		vector_for_each (thread, &feed->input->threads)
-			if (thread->origin != ORIGIN_UNBORN &&
-			    (thread->pid == thread->tid) == leaders)
-				put_edge(merger, feed, thread, EVENT_FORK);
+		vector_for_each (thread, &feed->input->threads) {
+			if (thread->origin == ORIGIN_UNBORN ||
+			    (thread->pid == thread->tid) != leaders)
+				continue;
+			if (is_late)
+				put_edge(merger, feed, thread, EVENT_FORK, false);
+			put_edge(merger, feed, thread, EVENT_SWITCH,
+				 thread->origin != ORIGIN_RUNNING);
+		}
 }
 
 static void end_threads(struct merger *merger, struct feed *feed)
 {
 	feed->has_ended = true;
-	if (feed->time_ns < merger->plan.end_ns)
-		vector_for_each (thread, &feed->input->threads)
-			put_edge(merger, feed, thread, EVENT_EXIT);
+	if (feed->time_ns >= merger->plan.end_ns)
+		return;
+	vector_for_each (thread, &feed->input->threads) {
+		put_edge(merger, feed, thread, EVENT_SWITCH, false);
+		put_edge(merger, feed, thread, EVENT_EXIT, false);
+	}
 }
 
 static bool is_user_file(const char *path, const struct file_key *key)
@@ -215,9 +220,6 @@ static bool convert_details(struct merger *merger, struct feed *feed, struct eve
 		event->task.parent_tid = new_id(feed, event->task.parent_tid);
 		event->task.is_synthesized |= event->kind == EVENT_FORK && !feed->next->time_ns;
 		return !(event->task.is_synthesized && starts_late(merger, feed->input));
-	case EVENT_SWITCH:
-	case EVENT_WAKEUP:
-		return merger->plan.has_switches;
 	case EVENT_IDENTITY:
 		if (!is_user_file(event->identity.path, &event->identity.file))
 			return !feed->input->boot;

@@ -35,11 +35,12 @@ static void survey_thread(struct merge_input *input, const struct event *event)
 
 	if (!row->number) {
 		vector_push(&input->threads,
-			    (struct merge_thread){ event->pid, event->tid, ORIGIN_UNSEEN });
+			    (struct merge_thread){ event->pid, event->tid, ORIGIN_UNSEEN, false });
 		row->number = input->threads.count;
 	}
 	struct merge_thread *thread = &input->threads.items[row->number - 1];
 
+	thread->has_switches |= input->info->has_switches || event->kind == EVENT_SWITCH;
 	if (thread->origin == ORIGIN_UNSEEN)
 		thread->origin = origin_shown_by(event);
 }
@@ -259,7 +260,7 @@ static struct error *plan_sources(struct merge_plan *plan)
 	plan->has_switches = true;
 	vector_for_each (input, &plan->inputs) {
 		if (!input->info->has_switches)
-			log_note("%s has no context switches, so the joined recording has none",
+			log_note("%s has no context switches, so its threads' waiting is not known",
 				 input->path);
 		plan->has_switches &= input->info->has_switches;
 	}

@@ -16,6 +16,7 @@ enum thread_origin {
 struct merge_thread {
 	uint32_t pid, tid;
 	enum thread_origin origin;
+	bool has_switches;
 };
 
 struct merge_input {
@@ -37,6 +38,7 @@ struct merge_plan {
 	struct recording_info info;
 	struct recording_health losses;
 	uint64_t start_ns, end_ns;
+	/* In every input. Otherwise a reader tells by each thread's records whether it has them. */
 	bool has_switches;
 	struct arena names;
 };

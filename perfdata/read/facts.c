@@ -32,6 +32,7 @@ static const struct fact_place {
 	{ FACT_LOST_SWITCHES, LOSS, HEALTH(lost_switches) },
 	{ FACT_LOST_TASK_RECORDS, LOSS, HEALTH(lost_task_records) },
 	{ FACT_UNSAMPLED_NS, LOSS, HEALTH(unsampled_ns) },
+	{ FACT_LOST_PROCESSES, LOSS, HEALTH(lost_processes) },
 };
 
 #define PLACES_END (places + ARRAY_SIZE(places))

@@ -50,6 +50,12 @@ bool health_warn(const struct recording_health *health, const char *name)
 		log_warning("CPUs went offline or came back while %s was recorded.\n"
 			    "Together they may have run for up to %" PRIu64 " ms unsampled.",
 			    name, howmany(health->unsampled_ns, NS_PER_MS));
+	if (health->lost_processes)
+		log_warning(
+			"%s lacks %" PRIu64
+			" process%s that ran a setuid or otherwise privileged program.\n"
+			"The kernel samples those only in a recording of the whole system (-a).",
+			name, health->lost_processes, health->lost_processes == 1 ? "" : "es");
 	if (health->throttles)
 		log_warning("the kernel throttled sampling %" PRIu64
 			    " time%s in %s, so busy moments "

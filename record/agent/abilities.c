@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "kernel_maps.h"
+#include "permissions.h"
 #include "proc.h"
 #include "tracepoints.h"
 
-#define PARANOID_UNKNOWN 99
 #define PROBE_PERIOD 1000000
 
 int event_open(const struct attributes *attributes, int tid, int cpu)
@@ -72,67 +72,9 @@ void abilities_probe(struct abilities *can)
 				 .sample_stack_user = 8192);
 }
 
-char *abilities_remedy(int paranoid)
-{
-	if (geteuid() == 0)
-		return xstrdup(
-			"The agent is root already, so a security policy (seccomp, SELinux, a container) is in the way.\n"
-			"In a container, add the CAP_PERFMON capability.");
-	if (access("/system/build.prop", F_OK) == 0)
-		return xstrdup(
-			"Run the agent with privilege: PERF_SUDO='su 0' for make, --sudo 'su 0' for perfrig.\n"
-			"Without root, `adb shell setprop security.perf_harden 0` allows a debuggable app to be profiled.");
-	return xasprintf(PRIVILEGE_ADVICE
-			 "\n"
-			 "Or, on the device: sudo sysctl kernel.perf_event_paranoid=%d",
-			 paranoid);
-}
-
-struct error *abilities_explain(int errnum, const char *what, int paranoid)
-{
-	long setting = proc_kernel_setting("perf_event_paranoid", PARANOID_UNKNOWN);
-	AUTO_FREE char *remedy = abilities_remedy(paranoid);
-	struct error *error;
-
-	if (errnum == ENOSYS) {
-		error = error_advise(
-			error_new("the kernel has no perf events"),
-			"Build it with CONFIG_PERF_EVENTS=y. Meanwhile, `perfrig cpu` (make perf-cpu) shows CPU use by process.");
-	} else if (errnum == EMFILE) {
-		error = error_advise(
-			error_system(errnum, "cannot profile %s", what),
-			"Each thread needs descriptors for each CPU: raise `ulimit -n`, or use -a.");
-	} else if (errnum != EACCES && errnum != EPERM) {
-		error = error_system(errnum, "cannot profile %s", what);
-	} else if (setting != PARANOID_UNKNOWN && setting > paranoid && geteuid() != 0) {
-		error = error_advise(
-			error_new(
-				"the kernel does not let this user profile %s (perf_event_paranoid is %ld)",
-				what, setting),
-			"%s", remedy);
-	} else {
-		/* The setting is not the cause, so the remedy's last line, which changes it, is no
-		 * use. */
-		int length = geteuid() == 0 ? (int)strlen(remedy) : (int)strcspn(remedy, "\n");
-
-		error = error_advise(
-			error_system(errnum, "the kernel does not let this user profile %s", what),
-			"%.*s", length, remedy);
-	}
-	error->errnum = errnum;
-	return error;
-}
-
-static void print_setting(const char *key, const char *name)
-{
-	long value = proc_kernel_setting(name, PARANOID_UNKNOWN);
-
-	if (value != PARANOID_UNKNOWN)
-		printf("%s=%ld\n", key, value);
-}
-
 void abilities_print(const struct abilities *can)
 {
+	long max_sample_rate = proc_kernel_setting("perf_event_max_sample_rate", 0);
 	const struct {
 		const char *key;
 		bool works;
@@ -151,11 +93,11 @@ void abilities_print(const struct abilities *can)
 		{ "kallsyms", kernel_text_address(NULL) != 0 },
 	};
 
-	printf("version=%s\nkernel=%s\nmachine=%s\nuid=%lu\n", PERFRIG_VERSION, can->names.release,
-	       can->names.machine, (unsigned long)geteuid());
-	print_setting("paranoid", "perf_event_paranoid");
-	print_setting("kptr_restrict", "kptr_restrict");
-	print_setting("max_sample_rate", "perf_event_max_sample_rate");
+	printf("version=%s\nkernel=%s\nmachine=%s\n", PERFRIG_VERSION, can->names.release,
+	       can->names.machine);
+	permissions_print();
+	if (max_sample_rate)
+		printf("max_sample_rate=%ld\n", max_sample_rate);
 	for (size_t i = 0; i < ARRAY_SIZE(answers); i++)
 		printf("%s=%s\n", answers[i].key, answers[i].works ? "yes" : "no");
 	if (can->errnum)

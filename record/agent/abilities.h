@@ -7,9 +7,6 @@
 #include "base/error.h"
 #include "perf_abi.h"
 
-#define PRIVILEGE_ADVICE                                                                           \
-	"Run the agent with privilege: PERF_SUDO=sudo for make, --sudo sudo for perfrig."
-
 struct abilities {
 	struct utsname names;
 	int errnum; /* why not even the user's own code can be sampled, or 0 */
@@ -23,11 +20,6 @@ struct abilities {
 void abilities_probe(struct abilities *can);
 /* Prints KEY=VALUE lines. */
 void abilities_print(const struct abilities *can);
-
-/* Explains `errnum` from perf_event_open, with the remedy. `paranoid` would allow `what`. */
-NEVER_NULL struct error *abilities_explain(int errnum, const char *what, int paranoid);
-/* The remedy alone. The caller frees it. */
-NEVER_NULL char *abilities_remedy(int paranoid);
 
 /* Like perf_event_open. */
 int event_open(const struct attributes *attributes, int tid, int cpu);

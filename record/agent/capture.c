@@ -6,6 +6,7 @@
 #include "command.h"
 #include "header.h"
 #include "hotplug.h"
+#include "permissions.h"
 #include "proc.h"
 #include "running_tasks.h"
 
@@ -24,16 +25,6 @@ struct capture {
 	struct collector collector;
 	uint64_t start_ns, end_ns;
 };
-
-static void tell_of_missing_kernel(const struct capture *capture)
-{
-	long paranoid = proc_kernel_setting("perf_event_paranoid", 2);
-
-	if (!capture->can.kernel_samples)
-		link_note(
-			"time in the kernel is left out (perf_event_paranoid is %ld).\n" PRIVILEGE_ADVICE,
-			paranoid);
-}
 
 static struct error *prepare(struct capture *capture)
 {
@@ -63,7 +54,8 @@ static struct error *prepare(struct capture *capture)
 	vector_for_each (rings, &sampler->cpus)
 		if (capture->collector.scheduling.wakeup_rings.count && !capture->target.is_system)
 			cpu_presence_watch_closely(&rings->presence);
-	tell_of_missing_kernel(capture);
+	if (!capture->can.kernel_samples)
+		permissions_note("time in the kernel is left out", 1);
 	return NULL;
 }
 
@@ -128,6 +120,7 @@ static void send_status(const struct capture *capture)
 static bool tick(struct capture *capture)
 {
 	send_status(capture);
+	privileged_tell(&capture->collector.tracking.privileged, &capture->collector.records.notes);
 	return capture->target.is_command || !target_has_ended(&capture->target);
 }
 
@@ -178,6 +171,7 @@ static void finish(struct capture *capture)
 	capture->end_ns = collector_stop(collector, NS_PER_SECOND);
 	send_status(capture);
 	note_span(capture, capture->end_ns);
+	privileged_tell(&collector->tracking.privileged, &collector->records.notes);
 	/* Some runtimes write their maps as they end. */
 	command_finish(&capture->command);
 	kernel_code_end_hits(collector->kernel_code);

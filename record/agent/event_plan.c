@@ -8,6 +8,7 @@
 #include "event_names.h"
 #include "link.h"
 #include "perfdata/event.h"
+#include "permissions.h"
 #include "proc.h"
 
 enum {
@@ -108,7 +109,7 @@ static struct error *describe_event(const struct chooser *chooser, const char *n
 		return NULL;
 	}
 	if (attributes->exclude_user || event->tracepoint)
-		return abilities_explain(EACCES, name, 1);
+		return permissions_explain(EACCES, name, 1);
 	attributes->exclude_kernel = attributes->exclude_hv = true;
 	event->name = xasprintf("%s%su", name, name[base_length] ? "" : ":");
 	return NULL;
@@ -188,7 +189,7 @@ static struct error *choose_event(const struct chooser *chooser, const char *nam
 				name),
 			"Leave out :u and :k, or use cpu-clock.");
 	if (is_nowhere && (errnum == EACCES || errnum == EPERM))
-		return abilities_explain(errnum, name, -1);
+		return permissions_explain(errnum, name, -1);
 	if (is_nowhere)
 		return error_advise(error_new("%s cannot be sampled on this machine (%s)", name,
 					      strerror(errnum)),
@@ -243,7 +244,7 @@ static struct error *add_off_cpu_event(const struct chooser *chooser, struct eve
 		return NULL;
 	}
 	if (!chooser->can->kernel_samples)
-		return abilities_explain(EACCES, "time off the CPU", 1);
+		return permissions_explain(EACCES, "time off the CPU", 1);
 	TRY(add_events(chooser, "context-switches", plan));
 	struct planned_event *event = vector_last(&plan->events);
 

@@ -6,6 +6,7 @@
 
 #include "link.h"
 #include "mmap_writer.h"
+#include "permissions.h"
 #include "proc.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
@@ -127,23 +128,6 @@ void kernel_module_put(struct records *records, const struct kernel_module *modu
 				      .build_id = module->build_id });
 }
 
-static void warn_of_hidden_addresses(void)
-{
-	long restriction = proc_kernel_setting("kptr_restrict", 0);
-
-	if (access("/proc/kallsyms", F_OK) != 0)
-		link_warning(
-			"the kernel has no /proc/kallsyms, so its samples have no names. Build it with CONFIG_KALLSYMS=y.");
-	else
-		link_warning(
-			"the kernel hides its addresses (kptr_restrict is %ld), so its samples have no names.\n%s"
-			"on the device: sudo sysctl kernel.kptr_restrict=0",
-			restriction,
-			restriction < 2 && geteuid() != 0
-				? "Use PERF_SUDO=sudo for make or --sudo sudo for perfrig, or "
-				: "To name them, ");
-}
-
 void kernel_maps_describe(struct kernel_maps *maps, struct records *records)
 {
 	const char *symbol;
@@ -155,7 +139,7 @@ void kernel_maps_describe(struct kernel_maps *maps, struct records *records)
 	if (maps->has_addresses)
 		kernel_modules_read(&maps->modules, &maps->names);
 	else
-		warn_of_hidden_addresses();
+		permissions_warn_of_hidden_addresses();
 	/* The end of the text is far into kallsyms, so the map reaches to whatever comes next. */
 	vector_for_each (module, &maps->modules)
 		if (module->text_addr > text_addr)

@@ -66,12 +66,15 @@ void proc_list_ids(id_list *ids, const char *path_format, ...)
 	closedir(directory);
 }
 
+#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
+
 bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 {
 	/* Positions after the name, which may itself hold spaces and parentheses. */
 	enum {
 		STATE = 0,
 		PARENT = 1,
+		FLAGS = 6,
 		MINOR_FAULTS = 7,
 		MAJOR_FAULTS = 9,
 		FIRST_TIME = 11,
@@ -102,6 +105,8 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 			task->state = *field;
 		else if (position == PARENT)
 			task->parent_pid = strtoul(field, NULL, 10);
+		else if (position == FLAGS)
+			task->is_exiting = strtoul(field, NULL, 10) & FLAG_EXITING;
 		else if (position >= FIRST_TIME && position < PRIORITY)
 			*times[position - FIRST_TIME] = strtoull(field, NULL, 10);
 		else if (position == PRIORITY)

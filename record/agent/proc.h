@@ -23,6 +23,7 @@ struct memory_activity {
 
 struct task_stat {
 	char name[64], state;
+	bool is_exiting;
 	uint32_t parent_pid, thread_count;
 	int32_t priority;
 	struct cpu_ticks own, children;

@@ -7,6 +7,7 @@
 
 #include "app_name.h"
 #include "link.h"
+#include "permissions.h"
 #include "proc.h"
 
 void running_tasks_put_names(struct records *records, uint32_t pid, uint64_t time_ns)
@@ -135,10 +136,11 @@ void running_tasks_describe(const struct target *target, struct mmap_writer *mma
 	}
 	vector_for_each (pid, &pids)
 		refused += describe_process(mmaps, doubts, *pid) == MAPS_REFUSED;
-	if (refused)
-		link_note(
-			"this user may not read the mappings of %zu of the processes, so their code has no names.\n%s",
-			refused,
-			geteuid() == 0 ? "Give the agent the CAP_SYS_PTRACE capability."
-				       : PRIVILEGE_ADVICE);
+	if (!refused)
+		return;
+	AUTO_FREE char *remedy = permissions_root_remedy();
+
+	link_note(
+		"this user may not read the mappings of %zu of the processes, so their code has no names.\n%s",
+		refused, geteuid() == 0 ? "Give the agent the CAP_SYS_PTRACE capability." : remedy);
 }

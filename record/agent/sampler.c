@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "counters.h"
+#include "permissions.h"
 #include "proc.h"
 
 enum {
@@ -90,10 +91,13 @@ struct origin sampler_take_origin(struct sampler *sampler, const struct record_h
 static struct error *explain_failure(int errnum, uint32_t tid)
 {
 	if (tid == ALL_TASKS)
-		return abilities_explain(errnum, "the whole system", 0);
-	AUTO_FREE char *what = xasprintf("process %" PRIu32, proc_process_of(tid));
+		return permissions_explain(errnum, "the whole system", 0);
+	/* With no descriptor left, /proc cannot say whose thread it is. */
+	if (errnum == EMFILE)
+		return permissions_explain(errnum, "so many threads", 2);
+	AUTO_FREE char *what = xasprintf("process %" PRIu32, proc_process_of(tid) ?: tid);
 
-	return abilities_explain(errnum, what, 2);
+	return permissions_explain(errnum, what, 2);
 }
 
 static void open_twins(struct sampler *sampler, struct cpu_rings *rings, size_t event,

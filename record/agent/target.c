@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "link.h"
+#include "permissions.h"
 #include "proc.h"
 
 static bool is_running(uint32_t pid, uint32_t tid, bool with_other_threads)
@@ -74,9 +75,9 @@ struct error *target_choose(const struct request *request, const struct abilitie
 		!has_ids && !request->process_name && (request->whole_system || !request->command);
 
 	if (can->errnum && wants_system)
-		return abilities_explain(can->errnum, "the whole system", 0);
+		return permissions_explain(can->errnum, "the whole system", 0);
 	if (can->errnum)
-		return abilities_explain(can->errnum, "any program", 1);
+		return permissions_explain(can->errnum, "any program", 1);
 	if (!can->sample_id_all)
 		return error_advise(
 			error_new(
@@ -89,14 +90,12 @@ struct error *target_choose(const struct request *request, const struct abilitie
 	target->is_system = wants_system && can->whole_system;
 	target->is_command = !target->is_system;
 	if (target->is_command && !request->command)
-		return abilities_explain(EACCES, "the whole system", 0);
-	if (target->is_command && wants_system) {
-		AUTO_FREE char *remedy = abilities_remedy(0);
-
-		link_note(
-			"the kernel does not let this user profile the whole system, so only the command is recorded.\n%s",
-			remedy);
-	}
+		return permissions_explain(EACCES, "the whole system", 0);
+	if (target->is_command && wants_system)
+		permissions_note(
+			"the kernel does not let this user profile the whole system, so only "
+			"the command is recorded",
+			0);
 	return NULL;
 }
 

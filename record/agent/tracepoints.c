@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "abilities.h"
+#include "permissions.h"
 #include "proc.h"
 
 /* NULL, with errno set, where there is none that this user may enter. */
@@ -46,13 +47,16 @@ struct error *tracepoint_find(const char *name, uint64_t *id)
 		*id = strtoull(contents.data, NULL, 10);
 		return NULL;
 	}
-	if (errno == EACCES)
-		return error_advise(error_system(errno, "cannot look up the tracepoint %s", name),
-				    PRIVILEGE_ADVICE);
+	if (errno == EACCES) {
+		AUTO_FREE char *remedy = permissions_root_remedy();
+
+		return error_advise(error_system(EACCES, "cannot look up the tracepoint %s", name),
+				    "%s", remedy);
+	}
 	if (!directory)
 		return error_advise(
 			error_new("cannot look up the tracepoint %s: tracefs is not mounted", name),
-			"On the device: mount -t tracefs nodev /sys/kernel/tracing");
+			"As root on the device: mount -t tracefs nodev /sys/kernel/tracing");
 	return error_advise(error_new("the kernel has no tracepoint %s", name),
 			    "They are listed in %s.", directory);
 }

@@ -64,6 +64,8 @@ static void take_task(struct tracking *tracking, const struct record_header *rec
 
 	if (record->type == RECORD_FORK)
 		doubts_see_fork(&tracking->doubts, pid, cursor_u32(&cursor), time_ns);
+	else if (record->type == RECORD_EXIT && !tracking->sampler->target->is_system)
+		privileged_check_exit(&tracking->privileged, record_body(record));
 	else if (record->type == RECORD_COMM)
 		doubts_see_name(&tracking->doubts, pid, record->misc & MISC_COMM_EXEC, time_ns);
 	buffer_append(&tracking->mmaps.records->timed, record, record->size);
@@ -128,6 +130,7 @@ uint64_t tracking_now_ns(struct tracking *tracking)
 void tracking_release(struct tracking *tracking)
 {
 	mmap_writer_release(&tracking->mmaps);
+	privileged_release(&tracking->privileged);
 	doubts_release(&tracking->doubts);
 	buffer_release(&tracking->scratch);
 	vector_release(&tracking->changes);

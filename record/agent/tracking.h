@@ -2,6 +2,7 @@
 #pragma once
 
 #include "doubts.h"
+#include "privileged.h"
 #include "sampler.h"
 
 struct mapping_change {
@@ -14,6 +15,7 @@ struct tracking {
 	struct sampler *sampler;
 	struct mmap_writer mmaps;
 	struct doubts doubts;
+	struct privileged privileged;
 
 	struct buffer scratch;
 	uint64_t lost_records, overflows;

@@ -58,6 +58,7 @@ struct recording_health {
 	uint64_t lost_markers, lost_switches; /* Wake-ups count as switches. */
 	uint64_t lost_task_records;	      /* of tasks and mappings */
 	uint64_t unsampled_ns; /* the most that CPUs ran between coming online and being recorded */
+	uint64_t lost_processes; /* They gained privilege, and the kernel stopped sampling them. */
 	uint64_t throttles;
 	uint64_t unknown_records, unknown_features;
 	uint64_t hardware_trace_bytes;

@@ -25,6 +25,7 @@ enum note_fact {
 	FACT_LOST_TASK_RECORDS = 14,
 	FACT_UNSAMPLED_NS = 15,
 	FACT_PROGRAMS = 20,
+	FACT_LOST_PROCESSES = 24,
 };
 
 /* Gathers notes, and appends a record of them to `records` whenever one is full. */

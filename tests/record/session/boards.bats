@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What needs a kernel whose settings may change.
+# shellcheck disable=SC2016 # the board's shell expands these
 load ../../support/common
 load ../../support/boards
 load recording
@@ -47,6 +48,36 @@ record_until() {
 	run -1 on_board armhf pidof burner
 	run -1 perfrig record --device "$DEVICE" -p 1
 	assert_contains "$output" "does not let this user profile process 1"
+}
+
+@test "a program that gains privilege is named, by the recorder and by the report" {
+	set_kernel perf_event_paranoid=1
+	use_ssh armhf guest
+	on_board armhf sh -c 'for name in setuid unreadable; do cp /tmp/burner /bin/$name; done
+		chmod 4755 /bin/setuid; chmod 711 /bin/unreadable'
+	run -0 perfrig record --device "$DEVICE" -F 199 -- sh -c 'setuid 500; unreadable 500; /tmp/burner 10'
+	assert_contains "$output" "setuid is setuid, setgid, unreadable or"
+	assert_contains "$output" "unreadable is setuid, setgid, unreadable or"
+	assert_contains "$(perfrig report 2>&1)" "perf.data lacks 2 processes"
+	# Root gains nothing by them, and is sampled.
+	run -0 perfrig record --device qemu:armhf -- sh -c 'setuid 100; unreadable 10'
+	refute_contains "$output$(perfrig report 2>&1)" "setgid"
+}
+
+@test "on Android, a setting that cannot be read is not made up, and no remedy needs sudo" {
+	set_kernel perf_event_paranoid=1
+	set_kernel kptr_restrict=2
+	use_ssh armhf guest
+	on_board armhf sh -c 'mkdir -p /system/xbin; touch /system/build.prop /system/xbin/su
+		chmod 600 /system/build.prop; mount --bind /system/build.prop /proc/sys/kernel/kptr_restrict'
+	run perfrig record --device "$DEVICE" -a -- true
+	on_board armhf sh -c 'umount /proc/sys/kernel/kptr_restrict; rm -r /system'
+	set_kernel kptr_restrict=0
+	assert_contains "$status $output" "the kernel hides its addresses, so"
+	assert_contains "$output" "as root on the device: sysctl kernel.kptr_restrict=0"
+	assert_contains "$output" "--sudo 'su 0'"
+	refute_contains "$output" "sudo s"
+	refute_contains "$output" perf_harden
 }
 
 @test "kptr_restrict is named" {

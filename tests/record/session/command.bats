@@ -7,6 +7,7 @@ load recording
 
 setup_file() { prepare_file; }
 setup() { prepare_test; }
+teardown() { stop_started; }
 
 @test "with --duration, a daemon is recorded until it ends or the time is up" {
 	run -0 perfrig record --duration 600 -- setsid --fork ./burner 200
@@ -37,4 +38,17 @@ setup() { prepare_test; }
 	done
 	run -0 --separate-stderr perfrig record --deploy-dir "$PWD/a:b" -- printenv PATH
 	assert_equal "$output" "$PATH"
+}
+
+@test "a process with more threads than there are descriptors is refused with the remedy" {
+	cc -pthread -x c - -o crowd <<<'#include <pthread.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		static void *rest(void *unused) { pause(); return unused; }
+		int main(void) { pthread_t id; for (int i = 0; i < 100; i++) pthread_create(&id, 0, rest, 0); fopen("ready", "w"); pause(); }'
+	start ./crowd
+	wait_until test -e ready
+	run -1 bash -c 'ulimit -n 100; exec perfrig record --duration 1 -p "$1"' bash $!
+	assert_contains "$output" "cannot profile so many threads: Too many open files"
+	assert_contains "$output" "ulimit -n"
 }

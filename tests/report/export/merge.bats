@@ -111,3 +111,21 @@ stacks() {
 		assert_equal "$(perfrig threads --pid "$pid" --format tsv)" "$(perfrig threads -i $name.data --pid "$pid" --format tsv)"
 	done
 }
+
+@test "an input without context switches takes nothing from the others, also when joined again" {
+	need_root "record time off the CPU"
+	perfrig record -e cpu-clock -g --no-switch-events -o plain.data -- timeout 0.1 yes >/dev/null
+	perfrig record --off-cpu -o waits.data -- sleep 0.2
+	perfrig record -e cpu-clock -g --no-switch-events -o late.data -- true
+	waited() { perfrig report -i "$1" --cpu-state off --sort comm --format tsv | tsv_sum period comm sleep; }
+	times() { perfrig threads -i "$1" --comms "$2" --format tsv | tsv_columns {cpu,runnable,blocked}_ns; }
+	assert_between "$(waited waits.data)" 1.9e8 1e11
+	perfrig merge waits.data late.data -o first.data
+	perfrig merge plain.data first.data -o both.data
+	for joined in first.data both.data; do
+		assert_equal "$(waited $joined)" "$(waited waits.data)"
+		assert_equal "$(times $joined sleep)" "$(times waits.data sleep)"
+	done
+	assert_equal "$(times both.data yes)" "$(times plain.data yes)"
+	assert_contains "$(perfrig threads -i both.data 2>&1)" "some threads were recorded without context switches"
+}
