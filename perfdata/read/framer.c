@@ -54,6 +54,25 @@ static enum frame_result run_short(struct framer *framer)
 	return FRAME_DAMAGED;
 }
 
+/* The formats of tracepoints are needed, so they are given as a part of their record. */
+static bool take_in_payload(struct framer *framer, struct record *record)
+{
+	uint64_t size = record->size + framer->payload_left;
+
+	if (record->type != TYPE_TRACING_DATA || size > RECORD_MAX_SIZE)
+		return true;
+
+	bool is_whole = window_need(&framer->window, size);
+
+	record->at = framer->window.next;
+	if (is_whole)
+		record->size = size;
+	else if (framer->window.has_ended)
+		return true;
+	framer->payload_left = 0;
+	return is_whole;
+}
+
 enum frame_result framer_next(struct framer *framer, struct record *record)
 {
 	struct window *window = &framer->window;
@@ -81,6 +100,8 @@ enum frame_result framer_next(struct framer *framer, struct record *record)
 		if (unlikely(!record_is_plausible(&follower)))
 			return FRAME_DAMAGED;
 	}
+	if (unlikely(framer->payload_left) && !take_in_payload(framer, record))
+		return FRAME_STARVED;
 	window_advance(window, record->size);
 	return FRAME_RECORD;
 }

@@ -84,6 +84,18 @@ static void read_kallsyms(struct metadata *metadata, struct cursor *body)
 			cursor_bytes(body, cursor_u32(body)));
 }
 
+/* simpleperf keeps the formats inside the record. perf puts them after it, and after its padding.
+ */
+static void read_formats(struct metadata *metadata, struct cursor *body, bool follow_record)
+{
+	uint32_t size = cursor_u32(body);
+
+	if (follow_record)
+		cursor_skip(body, body->left - size);
+	if (!sources_read_formats(&metadata->sources, cursor_bytes(body, size)))
+		body->failed = true;
+}
+
 /* simpleperf cuts a large record into parts that perf can step over. */
 static void read_split_part(struct metadata *metadata, struct cursor *body)
 {
@@ -104,6 +116,8 @@ static void read_split_end(struct metadata *metadata)
 	cursor_skip(&whole, RECORD_HEADER_SIZE);
 	if (record.type == TYPE_SIMPLEPERF_KALLSYMS)
 		read_kallsyms(metadata, &whole);
+	else if (record.type == TYPE_TRACING_DATA || record.type == TYPE_SIMPLEPERF_TRACING_DATA)
+		read_formats(metadata, &whole, false);
 	if (whole.failed)
 		metadata->health.damaged_bytes += metadata->split_record.size;
 	buffer_release(&metadata->split_record);
@@ -146,6 +160,11 @@ struct error *metadata_read_record(struct metadata *metadata, const struct recor
 	case TYPE_BUILD_ID:
 		attachments_add(&metadata->attachments, ATTACHMENT_BUILD_IDS,
 				(struct bytes){ record->at, record->size });
+		break;
+	case TYPE_TRACING_DATA:
+	case TYPE_SIMPLEPERF_TRACING_DATA:
+		read_formats(metadata, &body,
+			     record->size > record_at(record->at, metadata->info.big_endian).size);
 		break;
 	case TYPE_AUXTRACE:
 		health->hardware_trace_bytes += cursor_u64(&body);

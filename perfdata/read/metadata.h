@@ -6,6 +6,7 @@
 #include "sources.h"
 
 enum feature {
+	FEATURE_ID_TRACING_DATA = 1,
 	FEATURE_ID_BUILD_ID = 2,
 	FEATURE_ID_HOSTNAME = 3,
 	FEATURE_ID_OS_RELEASE = 4,

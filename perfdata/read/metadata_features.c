@@ -86,7 +86,7 @@ static const char **string_of_feature(struct recording_info *info, uint64_t feat
 
 bool feature_has_use(uint64_t feature)
 {
-	return (feature >= FEATURE_ID_BUILD_ID && feature <= FEATURE_ID_CPU_DESCRIPTION) ||
+	return (feature >= FEATURE_ID_TRACING_DATA && feature <= FEATURE_ID_CPU_DESCRIPTION) ||
 	       feature == FEATURE_ID_COMMAND_LINE || feature == FEATURE_ID_EVENT_DESCRIPTIONS ||
 	       feature == FEATURE_ID_CLOCK_DATA ||
 	       (feature >= FEATURE_ID_SIMPLEPERF_FILES &&
@@ -102,6 +102,9 @@ static void read_contents(struct metadata *metadata, uint64_t feature, struct by
 	if (string)
 		*string = keep(metadata, take_string(&cursor));
 	switch (feature) {
+	case FEATURE_ID_TRACING_DATA:
+		cursor.failed = !sources_read_formats(&metadata->sources, contents);
+		break;
 	case FEATURE_ID_ARCH:
 		info->arch = arch_from_name(info->machine);
 		break;

@@ -70,6 +70,38 @@ static const char *keep_name(struct sources *sources, const char *name)
 	return string_table_get(&sources->names, string_table_intern(&sources->names, name));
 }
 
+static void find_format(struct sources *sources, size_t index)
+{
+	struct event_source *source = &sources->info->sources.items[index];
+
+	if (source->attr.type == PERF_TYPE_TRACEPOINT)
+		source->tracepoint = tracing_data_find(&sources->formats, source->attr.config);
+	if (source->tracepoint && !sources->layouts.items[index].is_named)
+		source->name = source->tracepoint->name;
+}
+
+bool sources_read_formats(struct sources *sources, struct bytes tracing_data)
+{
+	/* Fields keep their meaning for the whole of a recording. */
+	if (sources->formats.storage.blocks || !tracing_data.size)
+		return true;
+
+	bool is_sound = tracing_data_read(&sources->formats, tracing_data);
+
+	for (size_t i = 0; i < sources->layouts.count; i++)
+		find_format(sources, i);
+	return is_sound;
+}
+
+uint32_t recording_find_tracepoint(const struct recording_info *info, const char *name)
+{
+	vector_for_each (source, &info->sources)
+		if (source->tracepoint && source->attr.sample_type & PERF_SAMPLE_RAW &&
+		    strcmp(source->tracepoint->name, name) == 0)
+			return source - info->sources.items;
+	return EVENT_NO_ID;
+}
+
 struct error *sources_add(struct sources *sources, struct bytes attr)
 {
 	struct event_source source = { 0 };
@@ -86,6 +118,7 @@ struct error *sources_add(struct sources *sources, struct bytes attr)
 	sources->info->has_switches |= source.attr.context_switch;
 	vector_push(&sources->info->sources, source);
 	vector_push(&sources->layouts, layout_of(&source.attr));
+	find_format(sources, sources->layouts.count - 1);
 	return NULL;
 }
 
@@ -199,4 +232,5 @@ void sources_release(struct sources *sources)
 	vector_release(&sources->layouts);
 	hash_map_release(&sources->by_id);
 	string_table_release(&sources->names);
+	tracing_data_release(&sources->formats);
 }

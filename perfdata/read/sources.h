@@ -5,6 +5,7 @@
 #include "base/string_table.h"
 #include "perfdata/read/recording.h"
 #include "perfdata/record_header.h"
+#include "perfdata/trace/tracing_data.h"
 
 #define MAX_SOURCES 65536
 #define MAX_SOURCE_IDS (4 << 20)
@@ -30,6 +31,7 @@ struct sources {
 	uint32_t last_found;
 	bool have_stack_copies;
 	struct string_table names;
+	struct tracing_data formats;
 };
 
 /* `attr` is in the file's byte order, and of any size. These fail past the limits. */
@@ -47,6 +49,8 @@ void sources_name_by_config(struct sources *sources, struct cursor entries);
 /* Takes simpleperf's lines of "name,type,config". */
 void sources_name_as_simpleperf(struct sources *sources, const char *event_types,
 				bool traces_off_cpu);
+/* Takes the formats of the tracepoints. Returns false if they are damaged. */
+bool sources_read_formats(struct sources *sources, struct bytes tracing_data);
 void sources_release(struct sources *sources);
 
 static inline uint64_t record_u64_at(const struct record *record, size_t offset, bool big_endian)

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "perfdata/event.h"
+#include "perfdata/trace/tracepoint.h"
 
 /* Something that was sampled, such as `cycles`: what perf calls an event. */
 struct event_source {
@@ -14,6 +15,8 @@ struct event_source {
 	struct perf_event_attr attr;
 	/* `record --off-cpu` added it: it samples a thread as that leaves the CPU. */
 	bool is_off_cpu;
+	/* Its format, or NULL. It is known by the first sample, but not always on opening. */
+	const struct tracepoint *tracepoint;
 };
 
 enum recording_producer {
@@ -51,6 +54,9 @@ struct recording_info {
 	bool has_off_cpu_source, has_switches;
 	bool has_sleep_samples; /* from simpleperf's --trace-offcpu */
 };
+
+/* The first source with the fields of a tracepoint, such as "irq:softirq_entry", or EVENT_NO_ID. */
+uint32_t recording_find_tracepoint(const struct recording_info *info, const char *name);
 
 /* What was missing from the events that have been read so far. */
 struct recording_health {
