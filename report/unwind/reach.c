@@ -49,12 +49,19 @@ static void visit(struct flood *flood, uint64_t image_vaddr)
 		vector_push(&flood->waiting, image_vaddr);
 }
 
-static void leave_by_computed_jump(struct reach *reach, uint64_t image_vaddr)
+static const struct symbol *find_stub(const struct reach *reach, uint64_t image_vaddr)
 {
 	const struct symbol *function = image_find_symbol(reach->binary->image, image_vaddr);
 
-	if (function && text_ends_with(function->name, STUB_SUFFIX))
-		vector_push(&reach->stubs, function);
+	return function && text_ends_with(function->name, STUB_SUFFIX) ? function : NULL;
+}
+
+static void leave_by_computed_jump(struct reach *reach, uint64_t image_vaddr)
+{
+	const struct symbol *stub = find_stub(reach, image_vaddr);
+
+	if (stub)
+		vector_push(&reach->stubs, stub);
 	else
 		reach->is_open = true;
 }
@@ -121,7 +128,10 @@ static bool follow(struct flood *flood, const struct code *code, uint64_t pc,
 		return false;
 	case FLOW_CALL:
 		vector_push(&flood->reach->calls, instruction->target);
-		flood->reach->is_open |= calls_retpoline(code, pc, instruction->target);
+		/* The stubs of a PLT share one retpoline, and call nothing else. */
+		if (find_stub(flood->reach, place) ||
+		    calls_retpoline(code, pc, instruction->target))
+			leave_by_computed_jump(flood->reach, place);
 		return may_return(flood->reach, place + instruction->size);
 	default:
 		return instruction->flow == FLOW_NEXT || instruction->flow == FLOW_SYSCALL;

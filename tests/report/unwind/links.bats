@@ -4,11 +4,12 @@ load ../../support/common
 load samples
 
 setup_file() {
-	need arm-linux-gnueabihf-gcc aarch64-linux-gnu-gcc x86_64-linux-gnu-gcc
+	need arm-linux-gnueabihf-gcc aarch64-linux-gnu-gcc x86_64-linux-gnu-gcc ld.lld
 	build arm-linux-gnueabihf interpreter
 	build aarch64-linux-gnu no_records
 	build x86_64-linux-gnu x86_64
 	build x86_64-linux-gnu x86_64 shared
+	build x86_64-linux-gnu x86_64 retpoline
 }
 
 # label PROGRAM NAME: its address, as an unnamed frame is printed.
@@ -54,6 +55,11 @@ x86_copy() {
 		stack in_finished in_main_finished in_start
 	unwinds "complete: _start main probe" x86_64 x86_64-shared ip at_probe r7 $STACK r8 at_probe \
 		stack in_main_finished 0 in_main_probe in_start
+}
+
+@test "it is followed through a PLT that jumps by a retpoline" {
+	unwinds "complete: _start main finished idle" x86_64 x86_64-retpoline ip at_idle r7 $STACK r8 at_idle \
+		stack in_finished in_main_finished in_start
 }
 
 @test "a link that no method can better is marked, or else cut for its table" {
