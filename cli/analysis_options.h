@@ -74,6 +74,8 @@ extern const char *const cpu_state_names[], *const colour_names[], *const unname
 		UNNAMED_OPTION(analysis), STRICT_OPTION(analysis),                                 \
 		OPTION(FLAG, 'f', "force", &(analysis)->is_forced, NULL, NULL),                    \
 		EVENT_FILTER_OPTIONS(analysis), TASK_FILTER_OPTIONS(&(analysis)->filter),          \
+		OPTION(FLAG, 0, "all-tasks", &(analysis)->loading.all_tasks, NULL,                 \
+		       "also what --trace recorded outside the target"),                           \
 		MARKER_FILTER_OPTIONS(&(analysis)->filter),                                        \
 		OPTION(COMMAS, 'C', "cpu", &(analysis)->filter.cpus, "CPU,...",                    \
 		       "only these CPUs, such as 0,2-3"),                                          \

@@ -34,6 +34,17 @@ struct error *record_options_read_rate(const char *flag, char *text, void *rate)
 	return NULL;
 }
 
+struct error *record_options_read_sets(const char *flag, char *text, void *sets)
+{
+	unsigned int set;
+
+	for (const char *name; (name = strsep(&text, ","));) {
+		TRY(options_choose(flag, name, trace_set_names, &set));
+		*(uint64_t *)sets |= 1U << set;
+	}
+	return NULL;
+}
+
 static struct error *check_request(const struct request *request)
 {
 	bool has_ids = request->pids.count || request->tids.count;
@@ -43,7 +54,9 @@ static struct error *check_request(const struct request *request)
 	if (request->process_name && !*request->process_name)
 		return error_usage("--process needs a name");
 	if (request->off_cpu && request->cpus)
-		return error_usage("--off-cpu needs every CPU, so it cannot go with --cpu");
+		return error_usage("%s needs every CPU, so it cannot go with --cpu",
+				   request_traces(request, TRACE_SCHED) ? "--trace sched"
+									: "--off-cpu");
 	if (request->frequency && request->period)
 		return error_usage("choose only one of -F and -c");
 	return NULL;
@@ -106,6 +119,7 @@ struct error *record_options_parse(const struct command *command, const struct o
 	session->request.command = operands.count ? operands.words : NULL;
 	session->uses_sudo = options->device.sudo && *options->device.sudo;
 	options->device.app = session->request.process_name;
+	session->request.off_cpu |= request_traces(&session->request, TRACE_SCHED);
 	TRY(check_request(&session->request));
 	if (options->wants_call_graph || session->request.off_cpu)
 		session->call_graph = CALL_GRAPH_AUTO;

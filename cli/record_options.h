@@ -16,6 +16,7 @@ struct record_options {
 struct error *record_options_read_ids(const char *flag, char *text, void *ids);
 struct error *record_options_read_rate(const char *flag, char *text, void *rate);
 struct error *record_options_read_pages(const char *flag, char *text, void *value);
+struct error *record_options_read_sets(const char *flag, char *text, void *sets);
 
 /* How each TYPE of perfdata/wire/request.h is read from the command line. */
 #define READ_AS_FLAG .type = OPTION_FLAG
@@ -26,6 +27,7 @@ struct error *record_options_read_pages(const char *flag, char *text, void *valu
 #define READ_AS_IDS .type = OPTION_PARSED, .parse = record_options_read_ids
 #define READ_AS_RATE .type = OPTION_PARSED, .parse = record_options_read_rate
 #define READ_AS_PAGES .type = OPTION_PARSED, .parse = record_options_read_pages
+#define READ_AS_SETS .type = OPTION_PARSED, .parse = record_options_read_sets
 
 /* Makes a row of those lists an option. These macros fill a variable called `recording`. */
 #define REQUEST_OPTION(type_, member, key, letter_, name_, value_name_, help_)                     \

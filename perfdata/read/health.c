@@ -40,6 +40,10 @@ bool health_warn(const struct recording_health *health, const char *name)
 			    " context switches and wake-ups were lost while %s was recorded, "
 			    "so threads' times are not exact.\nRecord fewer processes.",
 			    health->lost_switches, name);
+	if (health->lost_trace_events)
+		log_warning("%" PRIu64 " event%s of --trace lost while %s was recorded.\n"
+			    "Trace fewer sets, or enlarge the buffers with -m.",
+			    health->lost_trace_events, plural(health->lost_trace_events), name);
 	if (health->lost_task_records)
 		log_warning("%" PRIu64
 			    " record%s of tasks and mappings lost while %s was recorded.\n"

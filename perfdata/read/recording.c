@@ -6,6 +6,7 @@
 #include "perfdata/read/notes.h"
 #include "run_queue.h"
 #include "sample_joiner.h"
+#include "target_filter.h"
 
 #define SCAN_STEP_BYTES (256 << 10)
 
@@ -24,8 +25,9 @@ struct recording {
 	struct sample_joiner joiner;
 	struct note_reader *notes;
 	struct buffer note_payload;
+	struct target_filter target_filter;
 
-	bool has_untimed_events, has_rounds, has_ended;
+	bool has_untimed_events, has_rounds, has_ended, keeps_to_target;
 	uint64_t release_ns; /* No record that is yet to be read is earlier. */
 	uint64_t round_latest_ns, last_round_latest_ns;
 	uint64_t forced_ns; /* how far a full queue has had to go */
@@ -234,12 +236,29 @@ static bool next_ready_event(struct recording *recording)
 	return recording->has_ended && sample_joiner_finish(joiner, &recording->event);
 }
 
+void recording_keep_to_target(struct recording *recording)
+{
+	recording->keeps_to_target = true;
+}
+
+static bool next_wanted_event(struct recording *recording)
+{
+	while (likely(next_ready_event(recording))) {
+		const char *target = recording->metadata.info.target;
+
+		if (likely(!target) || !recording->keeps_to_target ||
+		    target_filter_passes(&recording->target_filter, target, &recording->event))
+			return true;
+	}
+	return false;
+}
+
 struct error *recording_next(struct recording *recording, const struct event **event)
 {
 	bool is_starved = false;
 
 	*event = NULL;
-	while (unlikely(!next_ready_event(recording))) {
+	while (unlikely(!next_wanted_event(recording))) {
 		if (recording->queue.errnum)
 			return error_system(recording->queue.errnum, "cannot read %s",
 					    recording->name);
@@ -289,6 +308,7 @@ void recording_destroy(struct recording *recording)
 	metadata_release(&recording->metadata);
 	note_reader_destroy(recording->notes);
 	buffer_release(&recording->note_payload);
+	target_filter_release(&recording->target_filter);
 	free(recording->name);
 	free(recording);
 }

@@ -8,6 +8,7 @@ enum field_type {
 	FIELD_COUNT,
 	FIELD_RATE = FIELD_COUNT,
 	FIELD_PAGES = FIELD_COUNT,
+	FIELD_SETS = FIELD_COUNT,
 	FIELD_SECONDS,
 	FIELD_TEXT,
 	FIELD_TEXTS,
@@ -23,6 +24,8 @@ static const struct field {
 } fields[] = { REQUEST_FIELDS(FIELD) };
 
 #define FIELDS_END (fields + ARRAY_SIZE(fields))
+
+const char *const trace_set_names[] = { "sched", "irq", "syscalls", "power", NULL };
 
 bool id_list_contains(const id_list *list, uint32_t id)
 {

@@ -41,7 +41,9 @@ static struct error *prepare(struct capture *capture)
 	memory_offer_agent_first();
 	if (capture->target.is_command)
 		vector_push(&capture->target.processes, capture->command.pid);
-	TRY(sampler_open(sampler, &capture->plan, &capture->target, request->ring_pages));
+	TRY(sampler_open(sampler, &capture->plan,
+			 target_widen(&capture->target, request, &capture->can), &capture->target,
+			 request->ring_pages));
 	if (capture->can.monotonic_clock)
 		markers_listen(&capture->collector.markers);
 	else
@@ -52,7 +54,7 @@ static struct error *prepare(struct capture *capture)
 				sampler->ring_sizes.wakeups);
 	/* The events for wake-ups are system-wide, whatever the target is. */
 	vector_for_each (rings, &sampler->cpus)
-		if (capture->collector.scheduling.wakeup_rings.count && !capture->target.is_system)
+		if (capture->collector.scheduling.wakeup_rings.count && !sampler->target->is_system)
 			cpu_presence_watch_closely(&rings->presence);
 	if (!capture->can.kernel_samples)
 		permissions_note("time in the kernel is left out", 1);
@@ -71,6 +73,7 @@ static struct error *start(struct capture *capture)
 {
 	struct collector *collector = &capture->collector;
 	struct records *records = &collector->records;
+	const struct target *sampled = collector->sampler.target;
 
 	records_init(records, capture->plan.events.count > 1);
 	collector->tracking.sampler = &collector->sampler;
@@ -86,20 +89,22 @@ static struct error *start(struct capture *capture)
 		kernel_code_create(&capture->kernel_maps, capture->can.monotonic_clock);
 	collector->jit_maps.times_are_monotonic = capture->can.monotonic_clock;
 	header_send(&capture->can, &capture->plan, &records->notes);
+	if (sampled != &capture->target)
+		target_note(&capture->target, capture->request, &records->notes);
 	if (event_plan_sees_kernel(&capture->plan))
 		kernel_maps_describe(&capture->kernel_maps, records);
 	kernel_code_look(collector->kernel_code, records);
 	/* Tracking starts first, so that nothing falls between the description and the samples. */
-	if (!capture->target.is_command) {
+	if (!sampled->is_command) {
 		sampler_start_tracking(&collector->sampler);
-		running_tasks_describe(&capture->target, &collector->tracking.mmaps,
+		running_tasks_describe(sampled, &collector->tracking.mmaps,
 				       &collector->tracking.doubts);
 	}
 	records_start_round(records);
 	link_has_room(UINT64_MAX);
 	capture->start_ns = monotonic_ns();
 	note_span(capture, capture->start_ns);
-	if (!capture->target.is_command)
+	if (!sampled->is_command)
 		sampler_start_sampling(&collector->sampler);
 	return capture->request->command ? command_run(&capture->command) : NULL;
 }

@@ -47,6 +47,16 @@ static void hit_chain(struct collector *collector, struct cursor *cursor)
 	}
 }
 
+/* A timer's event, for one, names its callback by address. */
+static void hit_callback(struct collector *collector, struct tracepoint_field field,
+			 struct cursor raw)
+{
+	cursor_skip(&raw, field.offset);
+	if (field.size)
+		kernel_code_hit(collector->kernel_code,
+				field.size == 8 ? cursor_u64(&raw) : cursor_u32(&raw));
+}
+
 /* Skips the user's registers. A kernel thread has none. */
 static uint64_t take_stack_pointer(const struct collector *collector,
 				   const struct attributes *attributes, struct cursor *cursor)
@@ -99,7 +109,8 @@ static bool take_sample(struct collector *collector, struct cpu_rings *rings,
 	if (attributes->sample_type & SAMPLE_CALLCHAIN)
 		hit_chain(collector, &cursor);
 	if (attributes->sample_type & SAMPLE_RAW)
-		cursor_skip(&cursor, cursor_u32(&cursor));
+		hit_callback(collector, event->callback,
+			     cursor_split(&cursor, cursor_u32(&cursor)));
 	/* A chain's outer frames change least, so samples without a stack line up at their ends. */
 	uint64_t start_addr = -(uint64_t)record->size;
 
@@ -141,34 +152,50 @@ static bool wait_for_link(const struct sampler *sampler, uint64_t deadline_ns)
 		if (monotonic_ns() >= deadline_ns)
 			return false;
 		vector_for_each (rings, &sampler->cpus)
-			if (ring_is_nearly_full(&rings->samples) ||
-			    ring_is_nearly_full(&rings->tasks) ||
-			    ring_is_nearly_full(&rings->switches))
-				return false;
+			for (size_t i = 0; i < RING_KIND_COUNT; i++)
+				if (ring_is_nearly_full(&rings->all[i]))
+					return false;
 	}
 	return true;
+}
+
+/* Returns how many were lost. */
+static uint64_t drain_ring(struct collector *collector, struct cpu_rings *rings, struct ring *ring,
+			   struct origin *origin, uint64_t deadline_ns)
+{
+	uint64_t lost = 0;
+
+	for (struct record_header *record; (record = ring_next(ring, &collector->scratch));) {
+		if (record->type == RECORD_SAMPLE)
+			lost += !take_sample(collector, rings, record,
+					     wait_for_link(&collector->sampler, deadline_ns),
+					     origin);
+		else
+			take_other_record(collector, record);
+		if (collector->records.timed.size >= BATCH_SIZE)
+			records_send(&collector->records);
+	}
+	return lost + ring_take_losses(ring);
 }
 
 static void drain_samples(struct collector *collector, struct cpu_rings *rings,
 			  uint64_t deadline_ns)
 {
 	struct origin origin = { .cpu = rings->cpu };
-	uint64_t lost = 0;
+	uint64_t lost = drain_ring(collector, rings, &rings->samples, &origin, deadline_ns);
 
-	for (struct record_header *record;
-	     (record = ring_next(&rings->samples, &collector->scratch));) {
-		if (record->type == RECORD_SAMPLE)
-			lost += !take_sample(collector, rings, record,
-					     wait_for_link(&collector->sampler, deadline_ns),
-					     &origin);
-		else
-			take_other_record(collector, record);
-		if (collector->records.timed.size >= BATCH_SIZE)
-			records_send(&collector->records);
-	}
-	lost += ring_take_losses(&rings->samples);
 	if (lost)
 		put_lost(collector, &origin, lost);
+}
+
+static void drain_traces(struct collector *collector, struct cpu_rings *rings, uint64_t deadline_ns)
+{
+	struct origin origin = { .cpu = rings->cpu };
+
+	collector->lost_trace_events +=
+		drain_ring(collector, rings, &rings->system_traces, &origin, deadline_ns);
+	collector->lost_trace_events +=
+		drain_ring(collector, rings, &rings->target_traces, &origin, deadline_ns);
 }
 
 /* Switches can far outnumber samples, so a slow link drops them too. */
@@ -213,6 +240,8 @@ static void note_losses(struct collector *collector)
 		  collector->lost_switches + collector->scheduling.lost_wakeups);
 	note_loss(collector, FACT_LOST_TASK_RECORDS, &noted->task_records,
 		  collector->tracking.lost_records);
+	note_loss(collector, FACT_LOST_TRACE_EVENTS, &noted->trace_events,
+		  collector->lost_trace_events);
 	note_loss(collector, FACT_UNSAMPLED_NS, &noted->unsampled_ns, collector->unsampled_ns);
 }
 
@@ -231,6 +260,8 @@ void collector_run_round(struct collector *collector, uint64_t deadline_ns)
 	vector_for_each (rings, &sampler->cpus) {
 		ring_mark_end(&rings->samples);
 		ring_mark_end(&rings->switches);
+		ring_mark_end(&rings->system_traces);
+		ring_mark_end(&rings->target_traces);
 	}
 	hotplug_follow(collector);
 	tracking_catch_up(&collector->tracking);
@@ -246,6 +277,9 @@ void collector_run_round(struct collector *collector, uint64_t deadline_ns)
 	for (size_t i = 0; i < cpu_count; i++)
 		drain_switches(collector, &sampler->cpus.items[(collector->rounds + i) % cpu_count],
 			       deadline_ns);
+	for (size_t i = 0; i < cpu_count; i++)
+		drain_traces(collector, &sampler->cpus.items[(collector->rounds + i) % cpu_count],
+			     deadline_ns);
 	records_send(&collector->records);
 	scheduling_collect(&collector->scheduling, &collector->records.notes, &collector->scratch);
 	markers_collect(&collector->markers, &collector->records.notes);
@@ -276,9 +310,8 @@ uint64_t collector_stop(struct collector *collector, uint64_t wait_ns)
 	collector->has_stopped = true;
 	collector_run_round(collector, deadline_ns);
 	vector_for_each (rings, &collector->sampler.cpus) {
-		bring_out_losses(collector, &rings->tasks, rings->cpu);
-		bring_out_losses(collector, &rings->samples, rings->cpu);
-		bring_out_losses(collector, &rings->switches, rings->cpu);
+		for (size_t i = 0; i < RING_KIND_COUNT; i++)
+			bring_out_losses(collector, &rings->all[i], rings->cpu);
 		if (rings->cpu < collector->scheduling.wakeup_rings.count)
 			bring_out_losses(collector, &wakeup_rings[rings->cpu], rings->cpu);
 	}

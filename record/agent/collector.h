@@ -9,7 +9,7 @@
 
 /* The totals that the recording has been told. */
 struct noted_losses {
-	uint64_t switches, task_records, unsampled_ns;
+	uint64_t switches, task_records, trace_events, unsampled_ns;
 };
 
 struct collector {
@@ -24,7 +24,7 @@ struct collector {
 	size_t stack_pointer_index; /* among a sample's registers */
 	size_t rounds;
 	bool has_stopped;
-	uint64_t samples, lost_samples, lost_switches;
+	uint64_t samples, lost_samples, lost_switches, lost_trace_events;
 	uint64_t unsampled_ns; /* the most that CPUs ran between coming online and being recorded */
 	struct noted_losses noted;
 };

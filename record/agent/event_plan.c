@@ -2,7 +2,9 @@
 #include "event_plan.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "counters.h"
 #include "event_names.h"
@@ -10,9 +12,10 @@
 #include "perfdata/event.h"
 #include "permissions.h"
 #include "proc.h"
+#include "trace_sets.h"
 
 enum {
-	MAX_EVENTS = 128,
+	MAX_EVENTS = 512,
 	NO_SAMPLE_CAME = -1, /* in the place of an errnum */
 };
 
@@ -84,6 +87,8 @@ static void planned_event_release(struct planned_event *event)
 	free(event->name);
 	free(event->tracepoint);
 	vector_release(&event->missing_cpus);
+	if (event->held_fd > 0)
+		close(event->held_fd);
 	*event = (struct planned_event){ 0 };
 }
 
@@ -98,6 +103,7 @@ static struct error *describe_event(const struct chooser *chooser, const char *n
 	set_rate(chooser, attributes);
 	if (attributes->type == TYPE_TRACEPOINT) {
 		event->tracepoint = xstrndup(name, base_length);
+		event->callback = tracepoint_find_field(event->tracepoint, "function");
 		attributes->sample_type |= SAMPLE_RAW;
 	}
 	/* Newer kernels refuse a user who asks for their frames, even on an event that has none. */
@@ -130,6 +136,8 @@ static int find_missing_cpus(const struct chooser *chooser, struct planned_event
 {
 	int last_errnum = 0;
 
+	if (event->tracepoint && (event->held_fd = event_open(&event->attributes, 0, -1)) >= 0)
+		fcntl(event->held_fd, F_SETFD, FD_CLOEXEC);
 	vector_for_each (cpu, chooser->cpus) {
 		int errnum = counter_try(&event->attributes, (int)*cpu);
 
@@ -219,18 +227,32 @@ static void choose_tracker(const struct abilities *can, struct event_plan *plan)
 	tracker->ksymbol = can->kernel_symbols;
 }
 
+static struct error *add_event(const struct chooser *chooser, const char *name,
+			       struct event_plan *plan)
+{
+	if (plan->events.count == MAX_EVENTS)
+		return error_usage("at most %d events can be recorded at once", MAX_EVENTS);
+	vector_push(&plan->events, (struct planned_event){ 0 });
+	return choose_event(chooser, name, vector_last(&plan->events));
+}
+
 static struct error *add_events(const struct chooser *chooser, const char *names,
 				struct event_plan *plan)
 {
 	AUTO_FREE char *copy = xstrdup(names);
+	AUTO_ARENA storage = { 0 };
 	/* Groups and PMU terms hold commas, and are refused whole. */
 	const char *separators = strpbrk(names, "/{") ? "" : ",";
 
 	for (char *rest = copy, *name; (name = strsep(&rest, separators));) {
-		if (plan->events.count == MAX_EVENTS)
-			return error_usage("at most %d events can be recorded at once", MAX_EVENTS);
-		vector_push(&plan->events, (struct planned_event){ 0 });
-		TRY(choose_event(chooser, name, vector_last(&plan->events)));
+		AUTO_FREE string_list matches = { 0 };
+
+		if (strpbrk(name, "*?"))
+			TRY(tracepoints_match(name, &storage, &matches));
+		else
+			vector_push(&matches, name);
+		vector_for_each (match, &matches)
+			TRY(add_event(chooser, *match, plan));
 	}
 	return NULL;
 }
@@ -245,13 +267,51 @@ static struct error *add_off_cpu_event(const struct chooser *chooser, struct eve
 	}
 	if (!chooser->can->kernel_samples)
 		return permissions_explain(EACCES, "time off the CPU", 1);
-	TRY(add_events(chooser, "context-switches", plan));
+	TRY(add_event(chooser, "context-switches", plan));
 	struct planned_event *event = vector_last(&plan->events);
 
 	free(event->name);
 	event->name = xstrdup(OFF_CPU_EVENT_NAME);
 	event->attributes.freq = false;
 	event->attributes.period_or_frequency = 1;
+	return NULL;
+}
+
+static bool has_tracepoint(const struct event_plan *plan, const char *name)
+{
+	vector_for_each (event, &plan->events)
+		if (event->tracepoint && strcmp(event->tracepoint, name) == 0)
+			return true;
+	return false;
+}
+
+/* Whatever -F and -c say, a set has every event. Only wake-ups are worth their stacks. */
+static struct error *add_trace_set(struct chooser chooser, enum trace_set set,
+				   struct event_plan *plan)
+{
+	static const struct request every_event = { .period = 1 };
+	AUTO_FREE string_list names = { 0 };
+
+	chooser.request = &every_event;
+	if (set != TRACE_SCHED)
+		chooser.common = plan->tracker;
+	trace_set_list(set, &names);
+	vector_for_each (name, &names) {
+		if (has_tracepoint(plan, *name))
+			continue;
+		TRY(add_event(&chooser, *name, plan));
+		if (set != TRACE_SCHED)
+			vector_last(&plan->events)->role =
+				set == TRACE_SYSCALLS ? ROLE_TARGET_TRACE : ROLE_SYSTEM_TRACE;
+	}
+	if (set != TRACE_SCHED || !names.count)
+		return NULL;
+	plan->has_wakers = true;
+	/* Every switch and wake-up on the device takes a copy, so the rings bear no larger ones. */
+	plan->may_enlarge_copies = false;
+	if (proc_is_in_container())
+		link_warning(
+			"the agent runs in a container, where wake-ups name threads by the ids that they have outside.\nRecord from outside it to follow wakers.");
 	return NULL;
 }
 
@@ -287,6 +347,9 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 		TRY(add_events(&chooser, *names, plan));
 	if (request->off_cpu)
 		TRY(add_off_cpu_event(&chooser, plan));
+	for (enum trace_set set = 0; set < TRACE_SET_COUNT; set++)
+		if (request_traces(request, set))
+			TRY(add_trace_set(chooser, set, plan));
 	/* With some CPUs left out, a thread that runs there would seem to sleep. */
 	plan->has_switches = ((request->switches && !request->cpus) || request->off_cpu) &&
 			     can->context_switches;
@@ -295,6 +358,14 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 	/* With no chain to follow, stock perf needs the mappings that hold the unwind tables. */
 	plan->tracker.mmap_data = chooser.common.exclude_callchain_user;
 	return NULL;
+}
+
+bool event_plan_has_role(const struct event_plan *plan, enum event_role role)
+{
+	vector_for_each (event, &plan->events)
+		if (event->role == role)
+			return true;
+	return false;
 }
 
 bool event_plan_sees_kernel(const struct event_plan *plan)

@@ -3,12 +3,24 @@
 
 #include "abilities.h"
 #include "perfdata/wire/request.h"
+#include "tracepoints.h"
+
+enum event_role {
+	ROLE_SAMPLES,
+	/* These two are the sets of `--trace` that have no stacks. */
+	ROLE_SYSTEM_TRACE,
+	ROLE_TARGET_TRACE, /* It stays with the target when the rest is widened to the system. */
+};
 
 struct planned_event {
 	char *name;
 	char *tracepoint; /* "SYSTEM:EVENT", or NULL */
 	struct attributes attributes;
+	enum event_role role;
 	id_list missing_cpus;
+	struct tracepoint_field callback; /* holds the address of a kernel function */
+	/* Closing a tracepoint's last event takes tens of milliseconds. This one is kept open. */
+	int held_fd;
 };
 
 /*
@@ -29,13 +41,14 @@ struct event_plan {
 	/* An event that reports nothing yet, and whose records would end like the others'. */
 	struct attributes blank;
 	bool may_enlarge_copies; /* The user has not chosen their size. */
-	bool has_switches;
+	bool has_switches, has_wakers;
 	uint32_t stack_copy_size; /* or 0 */
 };
 
 MUST_CHECK struct error *event_plan_choose(const struct request *request,
 					   const struct abilities *can, const id_list *online_cpus,
 					   struct event_plan *plan);
+bool event_plan_has_role(const struct event_plan *plan, enum event_role role);
 bool event_plan_sees_kernel(const struct event_plan *plan);
 void event_plan_release(struct event_plan *plan);
 

@@ -15,6 +15,9 @@ enum {
 	SAMPLE_RING_SIZE = 512 << 10,
 	STACK_RING_SIZE = 4 << 20,
 	SIDE_RING_SIZE = 512 << 10,
+	TRACE_RING_SIZE = 4 << 20,
+	/* Switches and wake-ups in a second on a busy CPU. */
+	SCHEDULING_FREQUENCY = 16000,
 	SMALLEST_RING_SIZE = 16 << 10,
 	LARGEST_RING_SIZE = 1 << 30,
 	/* By default, the rings of samples together take at most this part of all memory. */
@@ -80,9 +83,11 @@ static size_t round_up_to_ring(uint64_t wanted)
 /* On a busy device, the agent can be kept from its rings for a tenth of a second. */
 static uint64_t ample_size(const struct ring_needs *needs)
 {
-	if (!needs->stack_copy_size)
+	uint64_t frequency = MAX(needs->frequency, needs->has_wakers ? SCHEDULING_FREQUENCY : 0);
+
+	if (!needs->stack_copy_size && !needs->has_wakers)
 		return SAMPLE_RING_SIZE;
-	return MAX(STACK_RING_SIZE, needs->stack_copy_size * needs->frequency / 8);
+	return MAX(STACK_RING_SIZE, needs->stack_copy_size * frequency / 8);
 }
 
 static void limit_side_ring(size_t *size, size_t limit)
@@ -94,10 +99,13 @@ struct ring_sizes ring_sizes_wanted(const struct ring_needs *needs, struct memor
 {
 	uint64_t share = memory.total / TOTAL_DIVISOR / needs->cpu_count;
 	uint64_t wanted = needs->asked_size ?: MIN(ample_size(needs), share / 2);
-	struct ring_sizes sizes = { .tasks = SIDE_RING_SIZE,
-				    .switches = needs->has_switches ? SIDE_RING_SIZE : 0,
-				    .fewest_for_samples =
-					    round_up_to_ring(2 * needs->stack_copy_size) };
+	struct ring_sizes sizes = {
+		.tasks = SIDE_RING_SIZE,
+		.switches = needs->has_switches ? SIDE_RING_SIZE : 0,
+		.traces = round_up_to_ring(needs->asked_size ?: MIN(TRACE_RING_SIZE, share / 4)),
+		.trace_ring_count = needs->trace_ring_count,
+		.fewest_for_samples = round_up_to_ring(2 * needs->stack_copy_size)
+	};
 
 	sizes.samples = MAX(round_up_to_ring(wanted), sizes.fewest_for_samples);
 	/* -m also helps a recording that loses mappings or switches. */
@@ -115,6 +123,10 @@ struct ring_sizes ring_sizes_wanted(const struct ring_needs *needs, struct memor
 /* Switches go first: an ordinary user may lock 516 KB for each CPU, and samples matter more. */
 bool ring_sizes_shrink(struct ring_sizes *sizes)
 {
+	if (sizes->trace_ring_count && sizes->traces > round_up_to_ring(sizes->samples)) {
+		sizes->traces /= 2;
+		return true;
+	}
 	if (sizes->switches <= round_up_to_ring(sizes->samples / 4)) {
 		if (sizes->samples / 2 < sizes->fewest_for_samples)
 			return false;
@@ -128,7 +140,8 @@ bool ring_sizes_shrink(struct ring_sizes *sizes)
 
 static uint64_t total_size(const struct ring_sizes *sizes, size_t cpu_count)
 {
-	return ((uint64_t)sizes->samples + sizes->tasks + sizes->switches + sizes->wakeups) *
+	return ((uint64_t)sizes->samples + sizes->tasks + sizes->switches + sizes->wakeups +
+		sizes->traces * sizes->trace_ring_count) *
 	       cpu_count;
 }
 

@@ -24,6 +24,8 @@ size_t memory_budget_for_link(struct memory_state memory);
 /* The bytes of one CPU's rings. Each is a power of two, or 0 for a ring that is not needed. */
 struct ring_sizes {
 	size_t samples, tasks, switches, wakeups;
+	size_t traces; /* of each ring for the sets of `--trace` */
+	size_t trace_ring_count;
 	size_t fewest_for_samples;
 };
 
@@ -31,7 +33,8 @@ struct ring_needs {
 	size_t cpu_count;
 	uint64_t asked_size; /* from -m, or 0 */
 	uint64_t stack_copy_size, frequency;
-	bool has_switches;
+	size_t trace_ring_count;
+	bool has_switches, has_wakers;
 };
 
 /* The sizes for a device that has memory to spare. */

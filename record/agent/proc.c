@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -64,6 +65,31 @@ void proc_list_ids(id_list *ids, const char *path_format, ...)
 		if (text_to_u64(entry->d_name, 10, &id))
 			vector_push(ids, id);
 	closedir(directory);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+bool proc_list_names(string_list *names, struct arena *storage, const char *path_format, ...)
+{
+	AUTO_BUFFER path = { 0 };
+	va_list arguments;
+
+	va_start(arguments, path_format);
+	buffer_vprintf(&path, path_format, arguments);
+	va_end(arguments);
+	DIR *directory = opendir(path.data);
+
+	if (!directory)
+		return false;
+	for (const struct dirent *entry; (entry = readdir(directory));)
+		if (entry->d_name[0] != '.')
+			vector_push(names, arena_strdup(storage, entry->d_name));
+	closedir(directory);
+	vector_sort(names, compare_names);
+	return true;
 }
 
 #define FLAG_EXITING 4 /* the kernel's PF_EXITING */
@@ -132,6 +158,14 @@ uint32_t proc_process_of(uint32_t tid)
 	const char *line = strstr(buffer_string(&status), label);
 
 	return line ? strtoul(line + strlen(label), NULL, 10) : 0;
+}
+
+/* The first pid namespace has a fixed inode. */
+bool proc_is_in_container(void)
+{
+	struct stat status;
+
+	return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != 0xeffffffc;
 }
 
 bool cpu_list_parse(const char *text, id_list *cpus)

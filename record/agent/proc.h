@@ -15,6 +15,9 @@ NEVER_NULL char *proc_read_line(const char *path);
 long proc_kernel_setting(const char *name, long otherwise);
 /* Appends the entries that are numbers: the processes in /proc, or a process's threads. */
 void proc_list_ids(id_list *ids, const char *path_format, ...) PRINTF_LIKE(2, 3);
+/* Adds a directory's entries, but not those that start with a dot, and sorts the list. */
+bool proc_list_names(string_list *names, struct arena *storage, const char *path_format, ...)
+	PRINTF_LIKE(3, 4);
 
 /* It changes whenever a process loads code, and at many other times. */
 struct memory_activity {
@@ -35,6 +38,8 @@ struct task_stat {
 bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task);
 /* The process that a thread belongs to, or 0. */
 uint32_t proc_process_of(uint32_t tid);
+/* If so, tracepoints' fields give other ids for tasks than the rest of a recording does. */
+bool proc_is_in_container(void);
 
 /* Appends the CPUs of a list such as "0,2-3". */
 bool cpu_list_parse(const char *text, id_list *cpus);

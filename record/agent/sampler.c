@@ -125,7 +125,7 @@ static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings
 	struct attributes *attributes = &writer.attributes;
 	size_t size = writer.ring_size;
 
-	attributes->enable_on_exec = sampler->target->is_command;
+	attributes->enable_on_exec = tid != ALL_TASKS && sampler->chosen->is_command;
 	attributes->watermark = true;
 	/* The sooner we hear of a mapping, the likelier its file is still there to be identified.
 	 */
@@ -152,6 +152,24 @@ static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings
 		"Stop other profilers, or raise `ulimit -l` or kernel.perf_event_mlock_kb.");
 }
 
+static struct error *open_role(struct sampler *sampler, struct cpu_rings *rings,
+			       enum event_role role, uint32_t tid)
+{
+	const struct ring_sizes *sizes = &sampler->ring_sizes;
+	struct ring *ring = role == ROLE_SAMPLES	? &rings->samples
+			    : role == ROLE_SYSTEM_TRACE ? &rings->system_traces
+							: &rings->target_traces;
+	size_t size = role == ROLE_SAMPLES ? sizes->samples : sizes->traces;
+
+	vector_for_each (event, &sampler->plan->events)
+		if (event->role == role && rings->is_sampled &&
+		    !id_list_contains(&event->missing_cpus, rings->cpu))
+			TRY(open_event(sampler, rings,
+				       (struct ring_writer){ ring, size, event->attributes, event },
+				       tid));
+	return NULL;
+}
+
 static struct error *open_task(struct sampler *sampler, struct cpu_rings *rings, uint32_t tid)
 {
 	const struct event_plan *plan = sampler->plan;
@@ -160,21 +178,25 @@ static struct error *open_task(struct sampler *sampler, struct cpu_rings *rings,
 	struct ring_writer switches = { &rings->switches, sizes->switches, plan->blank, NULL };
 
 	TRY(open_event(sampler, rings, tasks, tid));
-	vector_for_each (event, &plan->events) {
-		struct ring_writer samples = { &rings->samples, sizes->samples, event->attributes,
-					       event };
-
-		if (rings->is_sampled && !id_list_contains(&event->missing_cpus, rings->cpu))
-			TRY(open_event(sampler, rings, samples, tid));
-	}
+	TRY(open_role(sampler, rings, ROLE_SAMPLES, tid));
+	TRY(open_role(sampler, rings, ROLE_SYSTEM_TRACE, tid));
+	if (sampler->target == sampler->chosen)
+		TRY(open_role(sampler, rings, ROLE_TARGET_TRACE, tid));
 	switches.attributes.context_switch = true;
 	return plan->has_switches ? open_event(sampler, rings, switches, tid) : NULL;
 }
 
 static struct error *open_cpu(struct sampler *sampler, struct cpu_rings *rings, const id_list *tids)
 {
+	AUTO_FREE id_list chosen_tids = { 0 };
+
 	vector_for_each (tid, tids)
 		TRY(open_task(sampler, rings, *tid));
+	if (sampler->target == sampler->chosen || rings->target_traces.control)
+		return NULL;
+	target_list_threads(sampler->chosen, &chosen_tids);
+	vector_for_each (tid, &chosen_tids)
+		TRY(open_role(sampler, rings, ROLE_TARGET_TRACE, *tid));
 	return NULL;
 }
 
@@ -189,9 +211,8 @@ static void close_twins(struct cpu_rings *rings)
 static void close_cpu(struct cpu_rings *rings)
 {
 	copiers_release(&rings->copiers);
-	ring_release(&rings->tasks);
-	ring_release(&rings->samples);
-	ring_release(&rings->switches);
+	for (size_t i = 0; i < RING_KIND_COUNT; i++)
+		ring_release(&rings->all[i]);
 }
 
 static struct error *open_all(struct sampler *sampler, const id_list *tids)
@@ -234,6 +255,10 @@ static void choose_ring_sizes(struct sampler *sampler, uint64_t ring_pages)
 	struct ring_needs needs = { .asked_size = ring_pages * sysconf(_SC_PAGESIZE),
 				    .stack_copy_size = sampler->plan->stack_copy_size,
 				    .frequency = lead->freq ? lead->period_or_frequency : 0,
+				    .trace_ring_count =
+					    event_plan_has_role(sampler->plan, ROLE_SYSTEM_TRACE) +
+					    event_plan_has_role(sampler->plan, ROLE_TARGET_TRACE),
+				    .has_wakers = sampler->plan->has_wakers,
 				    .has_switches = sampler->plan->has_switches };
 
 	vector_for_each (rings, &sampler->cpus)
@@ -270,13 +295,15 @@ static bool has_new_tasks(const struct target *target, const id_list *known)
 }
 
 struct error *sampler_open(struct sampler *sampler, const struct event_plan *plan,
-			   const struct target *target, uint64_t ring_pages)
+			   const struct target *target, const struct target *chosen,
+			   uint64_t ring_pages)
 {
 	AUTO_FREE id_list tids = { 0 };
 	struct rlimit files;
 
 	sampler->plan = plan;
 	sampler->target = target;
+	sampler->chosen = chosen;
 	choose_ring_sizes(sampler, ring_pages);
 	size_t wanted_size = sampler->ring_sizes.samples;
 
@@ -310,6 +337,9 @@ void sampler_start_sampling(const struct sampler *sampler)
 	vector_for_each (rings, &sampler->cpus) {
 		ring_switch(&rings->switches, EVENT_ENABLE);
 		ring_switch(&rings->samples, EVENT_ENABLE);
+		ring_switch(&rings->system_traces, EVENT_ENABLE);
+		if (!sampler->chosen->is_command)
+			ring_switch(&rings->target_traces, EVENT_ENABLE);
 	}
 }
 
@@ -336,6 +366,8 @@ void sampler_stop(struct sampler *sampler)
 {
 	switch_copiers(sampler, sampler->copy_sizes.current, EVENT_DISABLE);
 	vector_for_each (rings, &sampler->cpus) {
+		ring_switch(&rings->target_traces, EVENT_DISABLE);
+		ring_switch(&rings->system_traces, EVENT_DISABLE);
 		ring_switch(&rings->samples, EVENT_DISABLE);
 		ring_switch(&rings->switches, EVENT_DISABLE);
 	}
@@ -354,12 +386,11 @@ bool sampler_must_reopen(const struct sampler *sampler, const struct cpu_rings *
 /* The rings stay, with their unread records and their counts of losses. */
 void sampler_reopen(struct sampler *sampler, struct cpu_rings *rings)
 {
-	struct ring *const all[] = { &rings->tasks, &rings->switches, &rings->samples };
-	size_t dead_counts[ARRAY_SIZE(all)];
+	size_t dead_counts[RING_KIND_COUNT];
 	AUTO_FREE id_list tids = { 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
-		dead_counts[i] = all[i]->fds.count;
+	for (size_t i = 0; i < RING_KIND_COUNT; i++)
+		dead_counts[i] = rings->all[i].fds.count;
 	close_twins(rings);
 	list_tasks(sampler->target, &tids);
 	AUTO(error) *error = open_cpu(sampler, rings, &tids);
@@ -368,9 +399,9 @@ void sampler_reopen(struct sampler *sampler, struct cpu_rings *rings)
 	if (error && error->errnum != ENODEV)
 		link_warning("CPU %" PRIu32 " came online, but is left out: %s", rings->cpu,
 			     error->message);
-	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
-		ring_close_oldest(all[i], dead_counts[i]);
-		ring_switch(all[i], EVENT_ENABLE);
+	for (size_t i = 0; i < RING_KIND_COUNT; i++) {
+		ring_close_oldest(&rings->all[i], dead_counts[i]);
+		ring_switch(&rings->all[i], EVENT_ENABLE);
 	}
 	copiers_switch(&rings->copiers, 0, EVENT_DISABLE);
 	copiers_switch(&rings->copiers, sampler->copy_sizes.current, EVENT_ENABLE);
@@ -415,22 +446,18 @@ static struct pollfd poll_entry(const struct ring *ring)
 
 void sampler_add_to_poll(const struct sampler *sampler, poll_list *polled)
 {
-	vector_for_each (rings, &sampler->cpus) {
-		vector_push(polled, poll_entry(&rings->tasks));
-		vector_push(polled, poll_entry(&rings->samples));
-		vector_push(polled, poll_entry(&rings->switches));
-	}
+	vector_for_each (rings, &sampler->cpus)
+		for (size_t i = 0; i < RING_KIND_COUNT; i++)
+			vector_push(polled, poll_entry(&rings->all[i]));
 }
 
 void sampler_after_poll(struct sampler *sampler, const poll_list *polled)
 {
 	const struct pollfd *entry = polled->items;
 
-	vector_for_each (rings, &sampler->cpus) {
-		rings->tasks.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
-		rings->samples.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
-		rings->switches.polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
-	}
+	vector_for_each (rings, &sampler->cpus)
+		for (size_t i = 0; i < RING_KIND_COUNT; i++)
+			rings->all[i].polled += (entry++->revents & (POLLHUP | POLLERR)) != 0;
 }
 
 void sampler_release(struct sampler *sampler)

@@ -11,19 +11,27 @@
 #include "switch_trail.h"
 #include "target.h"
 
+#define RING_KIND_COUNT 5
+
 /* Each kind of record has its own ring, so that none can push out another, or be lost as one. */
 struct cpu_rings {
 	uint32_t cpu;
 	bool is_sampled; /* A thread may map its code on any CPU, so all are tracked. */
 	struct cpu_presence presence;
-	struct ring tasks, samples, switches;
+	union {
+		struct {
+			struct ring tasks, switches, samples, system_traces, target_traces;
+		};
+		struct ring all[RING_KIND_COUNT];
+	};
 	struct copiers copiers;
 	struct switch_trail trail;
 };
 
 struct sampler {
 	const struct event_plan *plan;
-	const struct target *target;
+	const struct target *target; /* who is sampled: the chosen one, or the system around it */
+	const struct target *chosen;
 	VECTOR(struct cpu_rings) cpus;
 	struct ring_sizes ring_sizes;
 	struct copy_sizes copy_sizes;
@@ -35,7 +43,8 @@ MUST_CHECK struct error *sampler_choose_cpus(struct sampler *sampler, const char
 					     id_list *online);
 /* Opens the events, switched off. `ring_pages` of 0 picks a size. */
 MUST_CHECK struct error *sampler_open(struct sampler *sampler, const struct event_plan *plan,
-				      const struct target *target, uint64_t ring_pages);
+				      const struct target *target, const struct target *chosen,
+				      uint64_t ring_pages);
 void sampler_start_tracking(const struct sampler *sampler);
 void sampler_start_sampling(const struct sampler *sampler);
 void sampler_stop(struct sampler *sampler);

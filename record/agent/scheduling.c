@@ -2,7 +2,6 @@
 #include "scheduling.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "base/cursor.h"
 #include "proc.h"
@@ -15,14 +14,6 @@ enum {
 
 #define WAKEUP_TRACEPOINT "sched:sched_wakeup"
 #define PRIORITY_INTERVAL_NS NS_PER_SECOND
-
-/* The tracepoint gives ids as the first pid namespace has them, whose inode is fixed. */
-static bool is_in_container(void)
-{
-	struct stat status;
-
-	return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != 0xeffffffc;
-}
 
 static bool open_cpu(struct scheduling *scheduling, uint32_t cpu)
 {
@@ -54,8 +45,10 @@ void scheduling_open(struct scheduling *scheduling, const struct event_plan *pla
 	AUTO(error) *error = tracepoint_find(WAKEUP_TRACEPOINT, &scheduling->wakeups.config);
 	AUTO_FREE id_list cpus = { 0 };
 
-	if (error || is_in_container() ||
-	    !tracepoint_find_field(WAKEUP_TRACEPOINT, "pid", &scheduling->woken_tid_offset))
+	if (error || proc_is_in_container())
+		return;
+	scheduling->woken_tid_offset = tracepoint_find_field(WAKEUP_TRACEPOINT, "pid").offset;
+	if (!scheduling->woken_tid_offset)
 		return;
 	cpu_list_read("online", &cpus);
 	vector_for_each (cpu, &cpus) {

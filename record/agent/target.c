@@ -99,6 +99,38 @@ struct error *target_choose(const struct request *request, const struct abilitie
 	return NULL;
 }
 
+const struct target *target_widen(const struct target *chosen, const struct request *request,
+				  const struct abilities *can)
+{
+	static const struct target system = { .is_system = true };
+
+	if (chosen->is_system || !(request->trace_sets & ~(1U << TRACE_SYSCALLS)))
+		return chosen;
+	if (can->whole_system)
+		return &system;
+	permissions_note("--trace sees only the target, and not who wakes or interrupts it", 0);
+	return chosen;
+}
+
+void target_note(const struct target *chosen, const struct request *request,
+		 struct note_writer *notes)
+{
+	AUTO_FREE id_list threads = { 0 };
+	AUTO_BUFFER words = { 0 };
+
+	if (request->no_inherit)
+		buffer_printf(&words, "%c0 ", TARGET_WITHOUT_HEIRS);
+	if (request->no_inherit && !chosen->is_command)
+		target_list_threads(chosen, &threads);
+	vector_for_each (tid, threads.count ? &threads : &chosen->threads)
+		buffer_printf(&words, "%c%" PRIu32 " ", TARGET_THREAD, *tid);
+	for (size_t i = 0; !threads.count && i < chosen->processes.count; i++)
+		buffer_printf(&words, "%c%" PRIu32 " ",
+			      chosen->is_command ? TARGET_COMMAND : TARGET_PROCESS,
+			      chosen->processes.items[i]);
+	note_text_fact(notes, FACT_TARGET, buffer_string(&words));
+}
+
 void target_list_threads(const struct target *target, id_list *tids)
 {
 	vector_for_each (pid, &target->processes)

@@ -5,73 +5,116 @@
 #include <unistd.h>
 
 #include "abilities.h"
+#include "base/text.h"
 #include "permissions.h"
 #include "proc.h"
-
-/* NULL, with errno set, where there is none that this user may enter. */
-static const char *events_directory(void)
-{
-	static const char *const places[] = { "/sys/kernel/tracing/events",
-					      "/sys/kernel/debug/tracing/events" };
-	int errnum = ENOENT;
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
-		if (access(places[i], X_OK) == 0)
-			return places[i];
-		if (errno == EACCES)
-			errnum = EACCES;
-	}
-	errno = errnum;
-	return NULL;
-}
+#include "tracefs.h"
 
 bool tracepoints_are_readable(void)
 {
-	return events_directory();
+	return tracefs_events_directory();
 }
 
 static bool read_event_file(struct buffer *contents, const char *name, const char *file)
 {
 	int system_length = (int)strcspn(name, ":");
 
-	return proc_read(contents, "%s/%.*s/%s/%s", events_directory(), system_length, name,
+	return proc_read(contents, "%s/%.*s/%s/%s", tracefs_events_directory(), system_length, name,
 			 name + system_length + 1, file);
 }
 
-struct error *tracepoint_find(const char *name, uint64_t *id)
+/* For a look-up that has just failed. */
+static struct error *explain_absence(const char *name)
 {
-	const char *directory = events_directory();
-	AUTO_BUFFER contents = { 0 };
-
-	if (directory && read_event_file(&contents, name, "id")) {
-		*id = strtoull(contents.data, NULL, 10);
-		return NULL;
-	}
 	if (errno == EACCES) {
 		AUTO_FREE char *remedy = permissions_root_remedy();
 
 		return error_advise(error_system(EACCES, "cannot look up the tracepoint %s", name),
 				    "%s", remedy);
 	}
-	if (!directory)
+	if (!tracefs_events_directory())
 		return error_advise(
-			error_new("cannot look up the tracepoint %s: tracefs is not mounted", name),
-			"As root on the device: mount -t tracefs nodev /sys/kernel/tracing");
+			error_system(errno,
+				     "cannot look up the tracepoint %s: tracefs cannot be mounted",
+				     name),
+			"Build the kernel with CONFIG_FTRACE=y and CONFIG_ENABLE_DEFAULT_TRACERS=y.");
 	return error_advise(error_new("the kernel has no tracepoint %s", name),
-			    "They are listed in %s.", directory);
+			    "`perfrig list` shows those that it has.");
 }
 
-bool tracepoint_find_field(const char *name, const char *field, size_t *offset)
+struct error *tracepoint_find(const char *name, uint64_t *id)
+{
+	AUTO_BUFFER contents = { 0 };
+
+	if (!tracefs_events_directory() || !read_event_file(&contents, name, "id"))
+		return explain_absence(name);
+	*id = strtoull(contents.data, NULL, 10);
+	return NULL;
+}
+
+/* Only * and ? are special. The C library's fnmatch would add its locales to the agent. */
+static bool matches(const char *pattern, const char *text)
+{
+	const char *star = NULL, *retry = NULL;
+
+	while (*text) {
+		if (*pattern == '*') {
+			star = ++pattern;
+			retry = text;
+		} else if (*pattern == '?' || *pattern == *text) {
+			pattern++;
+			text++;
+		} else if (star) {
+			pattern = star;
+			text = ++retry;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
+}
+
+struct error *tracepoints_match(const char *pattern, struct arena *storage, string_list *names)
+{
+	const char *directory = tracefs_events_directory();
+	AUTO_FREE char *system_pattern = xstrndup(pattern, strcspn(pattern, ":"));
+	AUTO_FREE string_list systems = { 0 };
+	size_t old_count = names->count;
+
+	if (!directory || !proc_list_names(&systems, storage, "%s", directory))
+		return explain_absence(pattern);
+	vector_for_each (system, &systems) {
+		AUTO_FREE string_list events = { 0 };
+
+		/* ftrace's own entries are not tracepoints. */
+		if (matches(system_pattern, *system) && strcmp(*system, "ftrace") != 0)
+			proc_list_names(&events, storage, "%s/%s", directory, *system);
+		vector_for_each (event, &events) {
+			AUTO_FREE char *name = xasprintf("%s:%s", *system, *event);
+			AUTO_FREE char *id = xasprintf("%s/%s/%s/id", directory, *system, *event);
+
+			if (matches(pattern, name) && access(id, F_OK) == 0)
+				vector_push(names, arena_strdup(storage, name));
+		}
+	}
+	errno = ENOENT;
+	return names->count > old_count ? NULL : explain_absence(pattern);
+}
+
+struct tracepoint_field tracepoint_find_field(const char *name, const char *field)
 {
 	AUTO_FREE char *label = xasprintf(" %s;\toffset:", field);
 	AUTO_BUFFER format = { 0 };
-	const char *found = read_event_file(&format, name, "format")
-				    ? strstr(buffer_string(&format), label)
-				    : NULL;
+	struct tracepoint_field place = { 0 };
+	char *found = read_event_file(&format, name, "format")
+			      ? strstr(buffer_string(&format), label)
+			      : NULL;
 
-	if (found)
-		*offset = strtoul(found + strlen(label), NULL, 10);
-	return found;
+	if (!found)
+		return place;
+	place.offset = strtoul(found + strlen(label), &found, 10);
+	place.size = strtoul(text_after(found, ";\tsize:") ?: "", NULL, 10);
+	return place;
 }
 
 static void put_contents(struct field_writer out, const struct buffer *contents)
@@ -84,6 +127,7 @@ static void put_tracing_data(struct field_writer out, const string_list *names)
 {
 	static const char *const headers[] = { "header_page", "header_event" };
 	AUTO_BUFFER contents = { 0 };
+	bool points_to_text = false;
 
 	buffer_append_string(out.buffer, "\027\010Dtracing");
 	put_string(out, "0.6");
@@ -91,7 +135,7 @@ static void put_tracing_data(struct field_writer out, const string_list *names)
 	put_u8(out, sizeof(long));
 	put_u32(out, sysconf(_SC_PAGESIZE));
 	for (size_t i = 0; i < ARRAY_SIZE(headers); i++) {
-		proc_read(&contents, "%s/%s", events_directory(), headers[i]);
+		proc_read(&contents, "%s/%s", tracefs_events_directory(), headers[i]);
 		put_string(out, headers[i]);
 		put_contents(out, &contents);
 	}
@@ -101,12 +145,18 @@ static void put_tracing_data(struct field_writer out, const string_list *names)
 		AUTO_FREE char *system = xstrndup(*name, strcspn(*name, ":"));
 
 		read_event_file(&contents, *name, "format");
+		points_to_text |= strstr(buffer_string(&contents), "field:const char * ") != NULL;
 		put_string(out, system);
 		put_u32(out, 1);
 		put_contents(out, &contents);
 	}
 	put_u32(out, 0); /* kallsyms */
-	put_u32(out, 0); /* printk formats */
+	/* Such a field holds the address of one of the kernel's constant strings. */
+	if (!points_to_text ||
+	    !proc_read(&contents, "%s/../printk_formats", tracefs_events_directory()))
+		buffer_truncate(&contents, 0);
+	put_u32(out, contents.size);
+	buffer_append(out.buffer, contents.data, contents.size);
 	put_u64(out, 0); /* saved command lines */
 	put_padding(out, 0);
 }

@@ -7,7 +7,15 @@
 bool tracepoints_are_readable(void);
 /* `name` is "SYSTEM:EVENT". */
 MUST_CHECK struct error *tracepoint_find(const char *name, uint64_t *id);
-/* Where a field lies in the tracepoint's raw data. */
-bool tracepoint_find_field(const char *name, const char *field, size_t *offset);
+/* Appends, in order, the names that match a "SYSTEM:EVENT" with * and ? in it. There is some. */
+MUST_CHECK struct error *tracepoints_match(const char *pattern, struct arena *storage,
+					   string_list *names);
+
+/* Where a field lies in a tracepoint's raw data. The size is 0 if there is no such field. */
+struct tracepoint_field {
+	uint32_t offset, size;
+};
+
+struct tracepoint_field tracepoint_find_field(const char *name, const char *field);
 /* The record that describes these tracepoints' fields. Stock perf cannot do without it. */
 void tracepoints_put_formats(struct field_writer out, const string_list *names);

@@ -26,6 +26,8 @@ struct error *profile_load(const char *path, const struct profile_options *optio
 	struct recording *recording = NULL;
 
 	TRY(recording_open(path, &recording));
+	if (!options->all_tasks)
+		recording_keep_to_target(recording);
 	TRY(profile_create(recording, options, &profile));
 	AUTO(profile_builder) *builder = profile_builder_create(profile, options);
 

@@ -213,6 +213,7 @@ static void print_counts(struct printer *printer, const struct summary *summary)
 	print_number(printer, "lost_samples", health->lost_samples);
 	print_number(printer, "lost_switches", health->lost_switches);
 	print_number(printer, "lost_task_records", health->lost_task_records);
+	print_number(printer, "lost_trace_events", health->lost_trace_events);
 	print_number(printer, "unsampled_ns", health->unsampled_ns);
 	print_number(printer, "throttles", health->throttles);
 	print_number(printer, "misordered_records", health->misordered_records);

@@ -44,6 +44,8 @@ struct recording_info {
 	const char *device; /* as the user named it, such as "ssh://board" */
 	/* What the user meant to profile: a line of "BUILD_ID NAME" for each file. May be NULL. */
 	const char *programs;
+	/* Whom the user chose, where `--trace` recorded everyone: see FACT_TARGET. Else NULL. */
+	const char *target;
 	enum arch arch; /* the kernel's */
 	bool big_endian;
 	uint32_t cpu_count;
@@ -63,6 +65,7 @@ struct recording_health {
 	uint64_t lost_samples;		      /* The kernel or the agent dropped them. */
 	uint64_t lost_markers, lost_switches; /* Wake-ups count as switches. */
 	uint64_t lost_task_records;	      /* of tasks and mappings */
+	uint64_t lost_trace_events;	      /* of the sets of `--trace` that have no stacks */
 	uint64_t unsampled_ns; /* the most that CPUs ran between coming online and being recorded */
 	uint64_t lost_processes; /* They gained privilege, and the kernel stopped sampling them. */
 	uint64_t throttles;
@@ -89,6 +92,9 @@ void recording_feed_end(struct recording *recording);
  * Damage is no error: it is skipped, and counted in the health.
  */
 MUST_CHECK struct error *recording_next(struct recording *recording, const struct event **event);
+
+/* Leaves out what other threads did, if the recording has a `target`. Call it before reading. */
+void recording_keep_to_target(struct recording *recording);
 
 /* Both keep their address for as long as the recording lives. */
 const struct recording_info *recording_info(const struct recording *recording);

@@ -26,6 +26,16 @@ enum note_fact {
 	FACT_UNSAMPLED_NS = 15,
 	FACT_PROGRAMS = 20,
 	FACT_LOST_PROCESSES = 24,
+	FACT_TARGET = 30,
+	FACT_LOST_TRACE_EVENTS = 31,
+};
+
+/* FACT_TARGET is words with spaces between them. Each is one of these letters and a decimal id. */
+enum target_word {
+	TARGET_PROCESS = 'p',
+	TARGET_THREAD = 't',
+	TARGET_COMMAND = 'c',	    /* a process, from its first exec on */
+	TARGET_WITHOUT_HEIRS = 'n', /* with id 0: the tasks that they start are not the target's */
 };
 
 /* Gathers notes, and appends a record of them to `records` whenever one is full. */

@@ -25,8 +25,19 @@ typedef double request_SECONDS; /* sent as nanoseconds */
 typedef const char *request_TEXT;
 typedef string_list request_TEXTS;
 typedef id_list request_IDS;
+typedef uint64_t request_SETS; /* a bit for each enum trace_set */
 
 #define REQUEST_MAX_RATE UINT64_MAX
+
+enum trace_set {
+	TRACE_SCHED,
+	TRACE_IRQ,
+	TRACE_SYSCALLS,
+	TRACE_POWER,
+	TRACE_SET_COUNT,
+};
+
+extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminated */
 
 /* For `record` and `top`. */
 #define SAMPLING_OPTIONS(X)                                                                        \
@@ -50,6 +61,8 @@ typedef id_list request_IDS;
 #define RECORD_ONLY_OPTIONS(X)                                                                     \
 	X(FLAG, off_cpu, "off-cpu", 0, "off-cpu", NULL,                                            \
 	  "also record where threads wait, and for how long (implies -g)")                         \
+	X(SETS, trace_sets, "trace", 0, "trace", "sched,irq,syscalls,power",                       \
+	  "also record these sets of tracepoints (sched implies --off-cpu)")                       \
 	X(FLAG, switches, "switches", 0, "switch-events", NULL,                                    \
 	  "record context switches (default; --no-switch-events does not)")                        \
 	X(FLAG, no_inherit, "no-inherit", 'i', "no-inherit", NULL,                                 \
@@ -71,7 +84,7 @@ typedef id_list request_IDS;
 #define REQUEST_MEMBER(type, member, ...) request_##type member;
 
 /* Zeros ask for the defaults. With no target and no command, the system is recorded. */
-struct request {
+struct request {	      /* NOLINT(*.Padding): the order is that of the help */
 	char *const *command; /* NULL-terminated, or NULL */
 	REQUEST_FIELDS(REQUEST_MEMBER)
 };
@@ -84,5 +97,10 @@ void request_release(struct request *request);
 
 /* 0 for a recording that has no time limit. */
 uint64_t request_duration_ns(const struct request *request);
+
+static inline bool request_traces(const struct request *request, enum trace_set set)
+{
+	return request->trace_sets >> set & 1;
+}
 
 bool id_list_contains(const id_list *list, uint32_t id);

@@ -45,6 +45,7 @@ struct profile_options {
 	bool keep_cpus, keep_times, keep_timeline;
 	bool keep_payloads; /* It needs keep_times, which keeps the samples apart. */
 	bool show_art_frames;
+	bool all_tasks; /* not only the target, where `--trace` recorded the whole system */
 	enum cpu_state cpu_state;
 	uint64_t max_depth; /* Keeps only so many innermost frames; 0 keeps all. */
 };
