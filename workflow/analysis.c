@@ -47,6 +47,7 @@ struct error *analysis_load(struct analysis *analysis)
 	memory_prefer_huge_pages();
 	TRY(profile_load(analysis->input, &analysis->loading, &analysis->profile));
 	TRY(filter_check(&analysis->filter, analysis->profile));
+	filter_clip_waits(&analysis->filter, analysis->profile);
 	if (analysis->loading.cpu_state >= CPU_STATE_OFF && !analysis->profile->has_off_cpu)
 		return error_advise(error_new("%s has no off-CPU samples", analysis->input),
 				    "Record with --off-cpu.");

@@ -370,7 +370,7 @@ void firefox_export(FILE *stream, const struct profile *profile, struct names *n
 		.origin_ns = origin_of(&profile->timeline),
 		.mean_period = measure_uneven_period(profile, selection),
 		.weighs_time =
-			profile->cpu_state >= CPU_STATE_OFF || (source && source->is_off_cpu),
+			measure_of_selection(profile, selection).kind >= MEASURE_WAITING_TIME,
 	};
 
 	yajl_gen_config(out.json, yajl_gen_print_callback, text_write_json, stream);

@@ -2,6 +2,8 @@
 
 #include "base/hash_map.h"
 
+#define MAX_WAIT_SLICES 200000
+
 /* Where the rows of one of the profile's frames are, outermost first. */
 struct frame_span {
 	uint32_t first, count;
@@ -162,9 +164,33 @@ static bool is_in_time_order(const struct firefox_track *track)
 	return true;
 }
 
-static void add_samples(struct builder *builder, const struct selection *selection)
+/* The viewer takes a sample for a point, so a range selected there needs a wait in slices. */
+static uint64_t choose_slice_ns(const struct profile *profile, const struct selection *selection)
+{
+	uint64_t slice_ns = 0;
+
+	vector_for_each (number, &selection->samples)
+		if (profile->moments.items[*number].is_wait)
+			slice_ns += profile->samples.items[*number].weight.period / MAX_WAIT_SLICES;
+	return MAX(slice_ns + 1, NS_PER_MS);
+}
+
+static void add_slices(struct firefox_track *track, struct firefox_sample wait,
+		       const struct time_set *times, uint64_t slice_ns)
+{
+	for (struct wait_rest rest = { wait.time_ns, wait.period }; rest.length_ns;) {
+		wait.time_ns = rest.time_ns;
+		wait.period = time_set_take(times, &rest, slice_ns);
+		vector_push(&track->samples, wait);
+	}
+}
+
+static void add_samples(struct builder *builder, const struct selection *selection,
+			const struct filter *filter)
 {
 	const struct profile *profile = builder->profile;
+	uint64_t slice_ns = choose_slice_ns(profile, selection);
+	AUTO_TIME_SET times = filter_times(filter, profile);
 	AUTO_FREE uint32_t *stacks = convert_stacks(builder, selection);
 
 	vector_for_each (number, &selection->samples) {
@@ -172,11 +198,13 @@ static void add_samples(struct builder *builder, const struct selection *selecti
 		const struct sample_moment *moment = &profile->moments.items[*number];
 		struct firefox_track *track =
 			track_of(builder, tasks_thread(profile->tasks, sample->thread));
+		struct firefox_sample row = { moment->time_ns, moment->cpu_ns,
+					      sample->weight.period, stacks[sample->stack] - 1 };
 
-		vector_push(&track->samples,
-			    (struct firefox_sample){ moment->time_ns, moment->cpu_ns,
-						     sample->weight.period,
-						     stacks[sample->stack] - 1 });
+		if (moment->is_wait)
+			add_slices(track, row, &times, slice_ns);
+		else
+			vector_push(&track->samples, row);
 	}
 	vector_for_each (track, &builder->tables.tracks)
 		if (!is_in_time_order(track))
@@ -206,7 +234,7 @@ struct firefox_tables firefox_tables_build(const struct profile *profile, struct
 {
 	struct builder builder = { .profile = profile, .names = names };
 
-	add_samples(&builder, selection);
+	add_samples(&builder, selection, filter);
 	add_markers(&builder, filter);
 	hash_map_release(&builder.libraries);
 	hash_map_release(&builder.functions);

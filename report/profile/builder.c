@@ -20,22 +20,30 @@ struct profile_builder {
 	struct leaf_counter *leaves; /* NULL unless the flat fast path is in use */
 	struct timeline_builder *timeline;
 	struct hash_index sample_index;
-	struct open_waits waits;
-	struct open_waits runs; /* samples that last until their thread's next one */
+	struct off_cpu waits;
+	/* By life: a sample that lasts until its thread's next one. */
+	VECTOR(struct pending_sample) runs;
 	struct exception_frames exception_frames;
 	struct one_root one_root;
 };
 
+static void store_wait(void *builder, struct pending_sample *wait);
+
 struct profile_builder *profile_builder_create(struct profile *profile,
 					       const struct profile_options *options)
 {
-	struct profile_builder builder = { .profile = profile, .options = *options };
+	struct profile_builder *builder = xmalloc(sizeof(*builder));
 
-	builder.timeline =
-		timeline_builder_create(&profile->timeline, profile->tasks, profile->info);
+	*builder = (struct profile_builder){
+		.profile = profile,
+		.options = *options,
+		.timeline =
+			timeline_builder_create(&profile->timeline, profile->tasks, profile->info),
+		.waits = { .profile = profile, .store = store_wait, .context = builder },
+	};
 	if (options->keep_stacks)
-		builder.unwinder = unwinder_create(profile->info, &options->unwinding);
-	return xmemdup(&builder, sizeof(builder));
+		builder->unwinder = unwinder_create(profile->info, &options->unwinding);
+	return builder;
 }
 
 static uint32_t intern_sample_stack(struct profile_builder *builder, const struct event *event,
@@ -88,6 +96,15 @@ static bool follows_timeline(const struct profile_builder *builder)
 	return builder->options.keep_timeline || profile->info->has_off_cpu_source;
 }
 
+static void widen_span(struct profile *profile, const struct pending_sample *pending)
+{
+	uint64_t time_ns = pending->moment.time_ns;
+	uint64_t length_ns = pending->moment.is_wait ? pending->sample.weight.period : 0;
+
+	profile->first_ns = profile->last_ns ? MIN(profile->first_ns, time_ns) : time_ns;
+	profile->last_ns = MAX(profile->last_ns, time_ns + length_ns);
+}
+
 static void store_sample(struct profile_builder *builder, struct pending_sample *pending,
 			 bool is_off_cpu)
 {
@@ -95,6 +112,8 @@ static void store_sample(struct profile_builder *builder, struct pending_sample 
 	enum cpu_state wanted = builder->options.cpu_state;
 
 	profile->has_off_cpu |= is_off_cpu;
+	if (builder->options.keep_times)
+		widen_span(profile, pending);
 	if (wanted == (is_off_cpu ? CPU_STATE_ON : CPU_STATE_OFF))
 		return;
 	if (is_off_cpu && profile_wall_source(profile) != EVENT_NO_ID)
@@ -107,6 +126,11 @@ static void store_sample(struct profile_builder *builder, struct pending_sample 
 	} else {
 		merge_sample(builder, &pending->sample);
 	}
+}
+
+static void store_wait(void *builder, struct pending_sample *wait)
+{
+	store_sample(builder, wait, true);
 }
 
 static bool is_plain_leaf(const struct profile_builder *builder, const struct event *event)
@@ -127,14 +151,32 @@ static struct sample reduce_sample(struct profile_builder *builder, const struct
 				.weight = { 1, event->sample.period } };
 }
 
+static struct pending_sample *run_of(struct profile_builder *builder, uint32_t thread)
+{
+	uint32_t life = tasks_thread(builder->profile->tasks, thread)->life;
+
+	vector_extend_to(&builder->runs, (size_t)life + 1);
+	return &builder->runs.items[life];
+}
+
+static void end_run(struct profile_builder *builder, const struct pending_sample *next)
+{
+	struct pending_sample *run = run_of(builder, next->sample.thread);
+
+	run->sample.weight.period = next->moment.time_ns - run->moment.time_ns;
+	if (run->sample.weight.samples && next->moment.time_ns > run->moment.time_ns)
+		store_sample(builder, run, false);
+	*run = (struct pending_sample){ 0 };
+}
+
 /* Cycles cannot be added to waits, so each sample stands for the time around it instead. */
 static void store_by_time(struct profile_builder *builder, struct pending_sample *pending)
 {
 	if (follows_timeline(builder) && builder->profile->info->has_switches) {
 		pending->sample.weight.period = pending->moment.cpu_ns;
 		store_sample(builder, pending, false);
-	} else {
-		off_cpu_hold(&builder->runs, builder->profile->tasks, pending);
+	} else if (tasks_thread(builder->profile->tasks, pending->sample.thread)->tid != 0) {
+		*run_of(builder, pending->sample.thread) = *pending;
 	}
 }
 
@@ -148,14 +190,17 @@ static bool is_weighed_by_time(const struct profile *profile, const struct event
 static void add_sample(struct profile_builder *builder, const struct event *event)
 {
 	struct profile *profile = builder->profile;
-	struct pending_sample pending = { .sample = reduce_sample(builder, event),
-					  .moment = { event->time_ns, event->sample.runtime_addr,
-						      0 } };
+	struct pending_sample pending = {
+		.sample = reduce_sample(builder, event),
+		.moment = { .time_ns = event->time_ns, .runtime_addr = event->sample.runtime_addr }
+	};
 	struct bytes raw = event->sample.raw;
-	struct pending_sample run;
 
-	if (off_cpu_release(&builder->runs, profile->tasks, event, &run))
-		store_sample(builder, &run, false);
+	/* perf's own samples of waits are sums, whose times say nothing of when those began. */
+	pending.moment.is_wait =
+		event->sample.is_off_cpu && profile->info->producer == PRODUCER_SIMPLEPERF;
+	if (builder->runs.count)
+		end_run(builder, &pending);
 	if (builder->options.keep_payloads && raw.size)
 		pending.payload =
 			(struct bytes){ arena_memdup(&profile->payload_storage, raw.data, raw.size),
@@ -163,7 +208,7 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 	if (follows_timeline(builder))
 		pending.moment.cpu_ns = timeline_builder_apply(builder->timeline, event);
 	if (profile->info->sources.items[event->source].is_off_cpu)
-		off_cpu_hold(&builder->waits, profile->tasks, &pending);
+		off_cpu_hold(&builder->waits, &pending);
 	else if (is_weighed_by_time(profile, event))
 		store_by_time(builder, &pending);
 	else
@@ -173,7 +218,6 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 static void add_event(struct profile_builder *builder, const struct event *event)
 {
 	struct profile *profile = builder->profile;
-	struct pending_sample pending;
 
 	if (builder->leaves && is_plain_leaf(builder, event)) {
 		leaf_counter_add(builder->leaves, event);
@@ -181,6 +225,8 @@ static void add_event(struct profile_builder *builder, const struct event *event
 	}
 	if (builder->leaves && event->kind != EVENT_SWITCH)
 		leaf_counter_forget_places(builder->leaves);
+	if (profile->info->has_off_cpu_source)
+		off_cpu_apply(&builder->waits, event);
 	switch (event->kind) {
 	case EVENT_SAMPLE:
 		add_sample(builder, event);
@@ -190,12 +236,6 @@ static void add_event(struct profile_builder *builder, const struct event *event
 	case EVENT_CONTENTS:
 		image_set_learn(profile->images, event);
 		return;
-	case EVENT_SWITCH:
-	case EVENT_EXIT:
-		if (off_cpu_release(&builder->waits, profile->tasks, event, &pending))
-			store_sample(builder, &pending, true);
-		tasks_apply(profile->tasks, event);
-		break;
 	default:
 		tasks_apply(profile->tasks, event);
 	}
@@ -249,14 +289,10 @@ void profile_builder_fade(struct profile_builder *builder, double factor)
 
 void profile_builder_finish(struct profile_builder *builder)
 {
-	struct timeline *timeline = &builder->profile->timeline;
-	struct pending_sample pending;
-
 	if (builder->leaves)
 		leaf_counter_finish(builder->leaves);
 	timeline_builder_finish(builder->timeline);
-	while (off_cpu_release_last(&builder->waits, timeline, &pending))
-		store_sample(builder, &pending, true);
+	off_cpu_finish(&builder->waits);
 	profile_builder_settle(builder);
 	java_stacks_tidy(builder->profile, builder->options.show_art_frames);
 }
@@ -281,8 +317,8 @@ void profile_builder_destroy(struct profile_builder *builder)
 	timeline_builder_destroy(builder->timeline);
 	leaf_counter_destroy(builder->leaves);
 	hash_index_release(&builder->sample_index);
-	vector_release(&builder->waits.by_life);
-	vector_release(&builder->runs.by_life);
+	off_cpu_release(&builder->waits);
+	vector_release(&builder->runs);
 	exception_frames_release(&builder->exception_frames);
 	one_root_release(&builder->one_root);
 	free(builder);

@@ -1,56 +1,144 @@
-/* Holds the sample of each sleeping thread until the length of its wait is known. */
+/* Holds the sample of each thread that left the CPU until the length of its wait is known. */
 #include "off_cpu.h"
 
-static struct pending_sample *slot_of(struct open_waits *waits, const struct tasks *tasks,
-				      uint32_t thread)
+static struct open_wait *wait_of(struct off_cpu *waits, uint32_t thread)
 {
-	uint32_t life = tasks_thread(tasks, thread)->life;
+	uint32_t life = tasks_thread(waits->profile->tasks, thread)->life;
 
 	vector_extend_to(&waits->by_life, (size_t)life + 1);
 	return &waits->by_life.items[life];
 }
 
-void off_cpu_hold(struct open_waits *waits, const struct tasks *tasks,
-		  const struct pending_sample *held)
+static uint32_t add_cpu_wait(struct off_cpu *waits, uint32_t stack)
 {
-	/* The idle task waits for nothing. */
-	if (tasks_thread(tasks, held->sample.thread)->tid != 0)
-		*slot_of(waits, tasks, held->sample.thread) = *held;
+	struct profile *profile = waits->profile;
+	uint32_t parent = profile_has_stacks(profile) ? stack : STACK_NOT_RECORDED;
+	struct hash_entry *known = hash_map_get(&waits->cpu_wait_stacks, parent, 0);
+
+	if (known->number)
+		return known->number;
+	struct image_placement label =
+		image_set_place_label(profile->images, CPU_WAIT_IMAGE_NAME, CPU_WAIT_NAME);
+	uint32_t frame = stack_table_intern_frame(
+		&profile->table, (struct frame){ label.image, label.start_offset, FRAME_KERNEL });
+
+	known->number = profile->table.stacks.count;
+	vector_push(&profile->table.stacks, (struct stack){ parent, frame });
+	return known->number;
 }
 
-static bool release(struct pending_sample *slot, uint64_t time_ns, struct pending_sample *held)
+static void store_part(struct off_cpu *waits, struct pending_sample part, uint64_t start_ns,
+		       uint64_t end_ns)
 {
-	*held = *slot;
-	*slot = (struct pending_sample){ 0 };
-	held->sample.weight.period = time_ns - held->moment.time_ns;
-	return held->sample.weight.samples && time_ns > held->moment.time_ns;
+	part.moment.time_ns = start_ns;
+	part.moment.is_wait = true;
+	part.sample.weight.period = end_ns - start_ns;
+	waits->store(waits->context, &part);
 }
 
-bool off_cpu_release(struct open_waits *waits, struct tasks *tasks, const struct event *event,
-		     struct pending_sample *held)
+static void end_wait(struct off_cpu *waits, struct open_wait *open, uint64_t end_ns)
 {
-	if (!waits->by_life.count)
-		return false;
-	struct pending_sample *slot = slot_of(waits, tasks, tasks_find(tasks, event).thread);
+	struct pending_sample held = open->held;
+	uint64_t runnable_ns = MIN(open->runnable_since_ns ?: end_ns, end_ns);
 
-	if (event->kind == EVENT_SAMPLE ||
-	    (event->kind == EVENT_SWITCH && !event->context_switch.is_out))
-		return release(slot, event->time_ns, held);
-	if (event->kind == EVENT_EXIT || event->context_switch.is_preempted)
-		*slot = (struct pending_sample){ 0 };
-	return false;
-}
-
-bool off_cpu_release_last(struct open_waits *waits, const struct timeline *timeline,
-			  struct pending_sample *held)
-{
-	while (waits->by_life.count) {
-		size_t life = --waits->by_life.count;
-
-		/* A thread's last switch, after its exit, is no wait. */
-		if (life < timeline->lives.count &&
-		    release(&waits->by_life.items[life], timeline->lives.items[life].end_ns, held))
-			return true;
+	*open = (struct open_wait){ 0 };
+	if (!held.sample.weight.samples)
+		return;
+	if (runnable_ns > held.moment.time_ns)
+		store_part(waits, held, held.moment.time_ns, runnable_ns);
+	if (end_ns > runnable_ns) {
+		held.sample.stack = add_cpu_wait(waits, held.sample.stack);
+		store_part(waits, held, runnable_ns, end_ns);
 	}
-	return false;
+}
+
+void off_cpu_hold(struct off_cpu *waits, const struct pending_sample *held)
+{
+	const struct thread *thread = tasks_thread(waits->profile->tasks, held->sample.thread);
+
+	/* The idle task waits for nothing. */
+	if (thread->tid == 0)
+		return;
+	*wait_of(waits, held->sample.thread) = (struct open_wait){ .held = *held };
+	hash_map_get(&waits->lives_by_tid, thread->tid, 0)->number = thread->life;
+}
+
+static void apply_wakeup(struct off_cpu *waits, uint32_t tid, uint64_t time_ns)
+{
+	const struct hash_entry *life = hash_map_find(&waits->lives_by_tid, tid, 0);
+	struct open_wait *open = life ? &waits->by_life.items[life->number] : NULL;
+
+	if (open && !open->runnable_since_ns && time_ns >= open->held.moment.time_ns)
+		open->runnable_since_ns = time_ns;
+}
+
+static void apply_wakeups_until(struct off_cpu *waits, uint64_t time_ns)
+{
+	struct keyed_item *wakeups = waits->wakeups.items;
+
+	if (waits->applied_wakeups == waits->wakeups.count)
+		return;
+	if (!waits->are_wakeups_sorted) {
+		waits->wakeups.count -= waits->applied_wakeups;
+		memmove(wakeups, wakeups + waits->applied_wakeups,
+			waits->wakeups.count * sizeof(*wakeups));
+		sort_by_key(wakeups, waits->wakeups.count);
+		waits->applied_wakeups = 0;
+		waits->are_wakeups_sorted = true;
+	}
+	for (; waits->applied_wakeups < waits->wakeups.count &&
+	       wakeups[waits->applied_wakeups].key <= time_ns;
+	     waits->applied_wakeups++)
+		apply_wakeup(waits, wakeups[waits->applied_wakeups].item,
+			     wakeups[waits->applied_wakeups].key);
+}
+
+/* Where the switch was lost, the thread's next sample is the first sign that it runs again. */
+static bool shows_return(const struct off_cpu *waits, const struct open_wait *open,
+			 const struct event *event)
+{
+	if (event->kind == EVENT_SWITCH)
+		return !event->context_switch.is_out;
+	return event->kind == EVENT_SAMPLE && open->has_left &&
+	       recording_health(waits->profile->recording)->lost_switches;
+}
+
+void off_cpu_apply(struct off_cpu *waits, const struct event *event)
+{
+	if (event->kind == EVENT_WAKEUP) {
+		vector_push(&waits->wakeups, (struct keyed_item){ event->time_ns, event->tid });
+		waits->are_wakeups_sorted = false;
+	}
+	if (event->kind != EVENT_SWITCH && event->kind != EVENT_SAMPLE && event->kind != EVENT_EXIT)
+		return;
+	apply_wakeups_until(waits, event->time_ns);
+	struct open_wait *open = wait_of(waits, tasks_find(waits->profile->tasks, event).thread);
+
+	if (shows_return(waits, open, event)) {
+		end_wait(waits, open, event->time_ns);
+	} else if (event->kind == EVENT_EXIT) {
+		*open = (struct open_wait){ 0 };
+	} else if (event->kind == EVENT_SWITCH && !open->has_left) {
+		open->has_left = true;
+		if (event->context_switch.is_preempted)
+			open->runnable_since_ns = open->held.moment.time_ns;
+	}
+}
+
+void off_cpu_finish(struct off_cpu *waits)
+{
+	const struct timeline *timeline = &waits->profile->timeline;
+
+	apply_wakeups_until(waits, UINT64_MAX);
+	/* A thread's last switch comes after its exit, and so is no wait. */
+	for (size_t life = 0; life < MIN(waits->by_life.count, timeline->lives.count); life++)
+		end_wait(waits, &waits->by_life.items[life], timeline->lives.items[life].end_ns);
+}
+
+void off_cpu_release(struct off_cpu *waits)
+{
+	vector_release(&waits->by_life);
+	vector_release(&waits->wakeups);
+	hash_map_release(&waits->lives_by_tid);
+	hash_map_release(&waits->cpu_wait_stacks);
 }

@@ -1,9 +1,15 @@
 /*
  * perfrig's `off-cpu` event samples a thread as it leaves the CPU. Such a sample is held until the
- * thread runs again, which gives its weight, and dropped if the thread was only pre-empted.
+ * thread runs again, and then stands for that interval. The part in which the thread could have run
+ * becomes a second sample, whose stack ends in CPU_WAIT_NAME:
+ *
+ *     blocks             is woken       runs         is pre-empted     runs
+ *       |-- read_config ----|-- a CPU ---|  . . . .     |---- a CPU ----|
  */
 #pragma once
 
+#include "base/hash_map.h"
+#include "base/sort.h"
 #include "report/profile/profile.h"
 
 /* All that a profile may keep of one sample, on its way there. */
@@ -13,16 +19,29 @@ struct pending_sample {
 	struct bytes payload;
 };
 
-/* The sample that each thread left as it went to sleep. All zeros is none. */
-struct open_waits {
-	VECTOR(struct pending_sample) by_life;
+struct open_wait {
+	struct pending_sample held; /* With no samples, there is no wait. */
+	uint64_t runnable_since_ns; /* 0 while the thread is blocked */
+	bool has_left;		    /* Its switch has been seen. */
 };
 
-void off_cpu_hold(struct open_waits *waits, const struct tasks *tasks,
-		  const struct pending_sample *held);
-/* For an EVENT_SWITCH, _EXIT or _SAMPLE. Returns whether a sample is now complete. */
-bool off_cpu_release(struct open_waits *waits, struct tasks *tasks, const struct event *event,
-		     struct pending_sample *held);
-/* At the end: gives one more of the samples whose threads never ran again. */
-bool off_cpu_release_last(struct open_waits *waits, const struct timeline *timeline,
-			  struct pending_sample *held);
+/* The caller sets the first three members, and zeroes the rest. */
+struct off_cpu {
+	struct profile *profile;
+	void (*store)(void *context, struct pending_sample *wait);
+	void *context;
+
+	VECTOR(struct open_wait) by_life;
+	struct hash_map lives_by_tid, cpu_wait_stacks;
+	/* Times and tids. They are read ahead of the switches around them. */
+	VECTOR(struct keyed_item) wakeups;
+	size_t applied_wakeups;
+	bool are_wakeups_sorted;
+};
+
+void off_cpu_hold(struct off_cpu *waits, const struct pending_sample *held);
+/* Takes any event before the tasks do, and stores the waits that it ends. */
+void off_cpu_apply(struct off_cpu *waits, const struct event *event);
+/* Stores the waits of threads that never ran again. The timeline must be finished. */
+void off_cpu_finish(struct off_cpu *waits);
+void off_cpu_release(struct off_cpu *waits);

@@ -178,30 +178,91 @@ bool filter_wants_marker(const struct filter *filter, const struct marker *marke
 	       (double)marker->duration_ns >= filter->marker_min_ms * NS_PER_MS;
 }
 
-/* Sorted, and never overlapping. */
-static range_list marked_times(const struct filter *filter, const struct timeline *timeline)
+static int compare_ranges(const void *left, const void *right)
 {
-	range_list ranges = { 0 };
-
-	vector_for_each (marker, &timeline->markers) {
-		struct number_range range = { marker->time_ns,
-					      marker->time_ns + marker->duration_ns };
-
-		if (!marker->is_interval || !filter_wants_marker(filter, marker))
-			continue;
-		if (ranges.count && range.first <= vector_last(&ranges)->last)
-			vector_last(&ranges)->last = MAX(vector_last(&ranges)->last, range.last);
-		else
-			vector_push(&ranges, range);
-	}
-	return ranges;
+	return COMPARE(((const struct number_range *)left)->first,
+		       ((const struct number_range *)right)->first);
 }
 
-static bool is_marked(const range_list *ranges, uint64_t time_ns)
+static uint64_t time_at_fraction(const struct profile *profile, uint64_t millionths)
 {
-	size_t after = sorted_upper_bound(ranges->items, ranges->count, first, time_ns);
+	uint64_t length_ns = profile->last_ns - profile->first_ns;
 
-	return after && time_ns <= ranges->items[after - 1].last;
+	return profile->first_ns + length_ns / MILLION * millionths +
+	       length_ns % MILLION * millionths / MILLION;
+}
+
+static struct time_set typed_times(const struct filter *filter, const struct profile *profile)
+{
+	AUTO_FREE range_list ranges = { 0 };
+	struct time_set times = { 0 };
+
+	vector_for_each (range, &filter->time_ranges)
+		vector_push(&ranges, *range);
+	vector_for_each (range, &filter->fraction_ranges)
+		vector_push(&ranges,
+			    (struct number_range){ time_at_fraction(profile, range->first),
+						   time_at_fraction(profile, range->last) });
+	if (!ranges.count)
+		vector_push(&ranges, (struct number_range){ 0, UINT64_MAX });
+	vector_sort(&ranges, compare_ranges);
+	vector_for_each (range, &ranges)
+		time_set_add(&times, range->first, range->last);
+	return times;
+}
+
+struct time_set filter_times(const struct filter *filter, const struct profile *profile)
+{
+	struct time_set times = typed_times(filter, profile);
+	AUTO_TIME_SET marked = { 0 };
+
+	if (!filter->markers.count)
+		return times;
+	vector_for_each (marker, &profile->timeline.markers)
+		if (marker->is_interval && filter_wants_marker(filter, marker))
+			time_set_add(&marked, marker->time_ns,
+				     marker->time_ns + marker->duration_ns);
+	time_set_intersect(&times, &marked);
+	return times;
+}
+
+static bool looks_at_time(const struct filter *filter)
+{
+	return filter->time || filter->markers.count;
+}
+
+static uint64_t overlap_of_wait(const struct time_set *times, const struct profile *profile,
+				size_t number)
+{
+	uint64_t start_ns = profile->moments.items[number].time_ns;
+
+	return time_set_overlap(times, start_ns,
+				start_ns + profile->samples.items[number].weight.period);
+}
+
+void filter_clip_waits(const struct filter *filter, struct profile *profile)
+{
+	if (!looks_at_time(filter))
+		return;
+	AUTO_TIME_SET times = filter_times(filter, profile);
+
+	for (size_t i = 0; i < profile->moments.count; i++) {
+		struct sample_moment *moment = &profile->moments.items[i];
+		uint64_t inside_ns = moment->is_wait ? overlap_of_wait(&times, profile, i) : 0;
+
+		if (!inside_ns)
+			continue;
+		moment->time_ns = time_set_next(&times, moment->time_ns);
+		profile->samples.items[i].weight.period = inside_ns;
+	}
+}
+
+static bool wants_time(const struct time_set *times, const struct profile *profile, size_t number)
+{
+	const struct sample_moment *moment = &profile->moments.items[number];
+
+	return moment->is_wait ? overlap_of_wait(times, profile, number) > 0
+			       : time_set_holds(times, moment->time_ns);
 }
 
 bool filter_looks_at_code(const struct filter *filter)
@@ -266,30 +327,10 @@ static bool *find_wanted_stacks(const struct filter *filter, const struct stack_
 	return is_wanted;
 }
 
-static struct number_range time_span(const struct profile *profile)
-{
-	struct number_range span = { UINT64_MAX, 0 };
-
-	vector_for_each (moment, &profile->moments)
-		span = (struct number_range){ MIN(span.first, moment->time_ns),
-					      MAX(span.last, moment->time_ns) };
-	return span;
-}
-
-static bool wants_time(const struct filter *filter, struct number_range span, uint64_t time_ns)
-{
-	double length = (double)MAX(span.last - span.first, 1);
-
-	return covers(&filter->time_ranges, time_ns) &&
-	       covers(&filter->fraction_ranges,
-		      (uint64_t)((double)(time_ns - span.first) / length * MILLION));
-}
-
 struct selection filter_select(const struct filter *filter, const struct profile *profile,
 			       struct names *names, uint32_t source, enum selection_scope scope)
 {
-	struct number_range span = filter->time ? time_span(profile) : (struct number_range){ 0 };
-	AUTO_FREE range_list marked = marked_times(filter, &profile->timeline);
+	AUTO_TIME_SET times = filter_times(filter, profile);
 	AUTO_FREE bool *is_wanted_thread =
 		xcalloc(tasks_thread_count(profile->tasks), sizeof(bool));
 	/* A sample that counts for a caller's row must count for the whole too. */
@@ -312,9 +353,7 @@ struct selection filter_select(const struct filter *filter, const struct profile
 			continue;
 		/* As in perf, other times and CPUs never count towards the whole. */
 		if (!covers(&filter->cpu_ranges, sample->cpu) ||
-		    (filter->markers.count &&
-		     !is_marked(&marked, profile->moments.items[i].time_ns)) ||
-		    (filter->time && !wants_time(filter, span, profile->moments.items[i].time_ns)))
+		    (looks_at_time(filter) && !wants_time(&times, profile, i)))
 			continue;
 		bool has_thread = is_wanted_thread[sample->thread];
 		bool has_leaf =

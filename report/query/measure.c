@@ -44,7 +44,8 @@ double measure_uneven_period(const struct profile *profile, const struct selecti
 	const struct sample *first = &profile->samples.items[selection->samples.items[0]];
 	uint64_t period = first->weight.period / MAX(first->weight.samples, 1);
 	struct weight all = { 0 };
-	bool is_even = true;
+	/* Waits go by their length, even where there is only one. */
+	bool is_even = measure_of_source(profile, first->source).kind < MEASURE_WAITING_TIME;
 
 	/* Samples that were not selected count too, so that no filter changes an export's unit. */
 	vector_for_each (sample, &profile->samples) {

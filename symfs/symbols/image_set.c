@@ -79,6 +79,7 @@ void image_set_destroy(struct image_set *images)
 	hash_map_release(&images->images_by_key);
 	hash_map_release(&images->identities);
 	hash_map_release(&images->outer_paths);
+	hash_map_release(&images->labels);
 	hash_map_release(&images->tenants);
 	hash_map_release(&images->last_tenants);
 	string_table_release(&images->paths);

@@ -127,6 +127,22 @@ static struct image *place_kernel_symbol(struct image_set *set, const struct ksy
 	return image;
 }
 
+struct image_placement image_set_place_label(struct image_set *images, const char *image_name,
+					     const char *name)
+{
+	struct image *image = image_set_get(images, IMAGE_MODULE, image_name, image_name, 0);
+	struct hash_entry *address = hash_map_get(&images->labels, image->index,
+						  string_table_intern(&images->sentences, name));
+
+	if (!address->number) {
+		address->number = images->labels.entries.count;
+		image->own_names = image->record;
+		range_table_add(&image->record->symbols,
+				(struct symbol){ address->number, 1, name }, 0);
+	}
+	return (struct image_placement){ image, address->number };
+}
+
 /* perf gives a 32-bit process's vDSO the name, and so the build-id, of the 64-bit one. */
 static struct image *place_vdso(struct image_set *set, const struct mmap_event *mmap)
 {

@@ -134,6 +134,7 @@ struct image_set {
 	/* These are by path number, and a hash of whatever tells files with that path apart. */
 	struct hash_map images_by_key, identities, outer_paths;
 	struct hash_map tenants, last_tenants; /* by path number, and by inode or by device */
+	struct hash_map labels; /* by image, and by the name's number among the sentences */
 	struct jits jits;
 	uint64_t fact_count; /* grows with each identity or vDSO that the recording tells of */
 	struct kernel kernel;

@@ -27,8 +27,13 @@ struct sample {
 struct sample_moment {
 	uint64_t time_ns, runtime_addr;
 	/* CPU time that the thread used since its last sample. It needs the timeline. */
-	uint64_t cpu_ns;
+	uint64_t cpu_ns : 63;
+	uint64_t is_wait : 1; /* It is an interval: it starts at this time, and lasts its period. */
 };
+
+/* The last frame of a wait in which the thread could have run, and the image that holds it. */
+#define CPU_WAIT_NAME "[waiting for a CPU]"
+#define CPU_WAIT_IMAGE_NAME "[scheduler]"
 
 enum cpu_state {
 	CPU_STATE_APART, /* Waiting is an event of its own. */
@@ -62,6 +67,9 @@ struct profile {
 	VECTOR(struct bytes) payloads;
 	struct arena payload_storage;
 	struct timeline timeline;
+	/* Where times are kept: from the first sample to the last, or to the end of the last wait.
+	 */
+	uint64_t first_ns, last_ns;
 	enum cpu_state cpu_state; /* as it was asked for */
 	bool keeps_stacks, has_off_cpu;
 };

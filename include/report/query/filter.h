@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/profile/names.h"
+#include "report/query/time_set.h"
 
 struct number_range {
 	uint64_t first, last;
@@ -30,6 +31,14 @@ MUST_CHECK struct error *filter_prepare(struct filter *filter, struct profile_op
 
 /* Fails if an event or a marker that was asked for is not in the recording. */
 MUST_CHECK struct error *filter_check(const struct filter *filter, const struct profile *profile);
+
+/* The times that pass --time and --marker: all of them, without those. */
+struct time_set filter_times(const struct filter *filter, const struct profile *profile);
+/*
+ * Shortens each wait that reaches into those times to its part in them, so that every query weighs
+ * it by that. One that spans several ranges stays one sample. Call it once, before any selection.
+ */
+void filter_clip_waits(const struct filter *filter, struct profile *profile);
 
 bool filter_wants_source(const struct filter *filter, const struct event_source *source);
 bool filter_wants_thread(const struct filter *filter, const struct thread *thread);

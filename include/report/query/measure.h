@@ -23,7 +23,8 @@ struct measure measure_of_selection(const struct profile *profile,
 
 /*
  * The mean period of the event that a selection holds, if its samples' periods differ, as with
- * `cycles` and waits. Counting such samples gives other shares than a table's. Otherwise it is 0.
+ * `cycles`, or it holds waits. Counting such samples gives other shares than a table's. Otherwise
+ * it is 0.
  */
 double measure_uneven_period(const struct profile *profile, const struct selection *selection);
 

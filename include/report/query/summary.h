@@ -43,6 +43,7 @@ struct wait {
 	const char *call, *cause; /* as "fclose" and "[syscall write]"; each may be NULL */
 	uint32_t group;		  /* among the summary's threads */
 	struct weight weight;
+	bool is_for_cpu; /* It is all of its group's waits for a CPU, at the place with the most. */
 };
 
 /* Each is a whole sentence. The remedy may be NULL. */

@@ -30,6 +30,10 @@ struct image_placement {
 /* The image behind an EVENT_MMAP or EVENT_KSYMBOL. This is cheap: it opens no ELF. */
 struct image_placement image_set_place(struct image_set *images, const struct event *event);
 
+/* A place for a frame in the kernel that has a name and no address. */
+struct image_placement image_set_place_label(struct image_set *images, const char *image_name,
+					     const char *name);
+
 /* After a fork or an exec, the pid's earlier JIT files are another process's. */
 void image_set_begin_process(struct image_set *images, uint32_t pid, uint64_t time_ns);
 /* The image that a mapping has in a forked child, which may generate other code there. */

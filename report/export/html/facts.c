@@ -1,6 +1,7 @@
 #include "facts.h"
 
 #include "packing.h"
+#include "report/query/measure.h"
 #include "report/query/name_doubts.h"
 #include "report/query/programs.h"
 #include "report/query/trust.h"
@@ -31,11 +32,11 @@ static void pack_device(const struct recording_info *info, struct buffer *data)
 	pack_text(data, PERFRIG_VERSION);
 }
 
-static enum period_unit unit_of(const struct profile *profile, const struct event_source *source)
+static enum period_unit unit_of(enum measure_kind kind)
 {
-	if (source->is_off_cpu || profile->cpu_state >= CPU_STATE_OFF)
+	if (kind >= MEASURE_WAITING_TIME)
 		return UNIT_WALL_NS;
-	return source_counts_cpu_time(source) ? UNIT_CPU_NS : UNIT_EVENTS;
+	return kind == MEASURE_CPU_TIME ? UNIT_CPU_NS : UNIT_EVENTS;
 }
 
 static void pack_event(const struct profile *profile, const struct selection *selection,
@@ -53,7 +54,7 @@ static void pack_event(const struct profile *profile, const struct selection *se
 			recorded += sample->source == number ? sample->weight.samples : 0;
 	}
 	pack_text(data, source->name);
-	pack_number(data, unit_of(profile, source));
+	pack_number(data, unit_of(measure_of_selection(profile, selection).kind));
 	pack_number(data, source->attr.freq ? source->attr.sample_freq : 0);
 	pack_number(data, recorded);
 }

@@ -32,19 +32,52 @@ static int compare_cells(const void *left, const void *right)
 	return COMPARE(a->slot, b->slot) ?: COMPARE(a->track, b->track) ?: COMPARE(a->line, b->line);
 }
 
-static struct cell cell_of(const struct page_parts *parts, const struct slots *slots, size_t index)
+static uint32_t slot_at(const struct page_parts *parts, const struct slots *slots, uint64_t time_ns)
+{
+	return sorted_upper_bound(slots->list.items, slots->list.count - 1, start_ns,
+				  time_ns - parts->tracks.start_ns) -
+	       1;
+}
+
+/* A wait has a cell in each slot that it reaches into, at most. */
+static size_t count_slots(const struct page_parts *parts, const struct slots *slots, size_t index)
+{
+	struct wait_rest wait =
+		wait_of_sample(parts->profile, parts->selection->samples.items[index]);
+
+	if (!wait.length_ns)
+		return 1;
+	uint32_t first = slot_at(parts, slots, wait.time_ns);
+
+	return MAX(slot_at(parts, slots, time_set_end_of(&parts->tracks.times, wait) - 1), first) -
+	       first + 1;
+}
+
+/* Fills as many cells as count_slots gave. A wait counts as a sample in the first alone. */
+static void fill_cells(const struct page_parts *parts, const struct slots *slots, size_t index,
+		       struct cell *cells, size_t count)
 {
 	const struct profile *profile = parts->profile;
+	const struct time_set *times = &parts->tracks.times;
 	uint32_t number = parts->selection->samples.items[index];
 	const struct sample *sample = &profile->samples.items[number];
-	uint64_t time_ns = profile->moments.items[number].time_ns - parts->tracks.start_ns;
+	uint64_t time_ns = profile->moments.items[number].time_ns;
 	uint32_t life = tasks_thread(profile->tasks, sample->thread)->life;
+	struct cell rest = { slot_at(parts, slots, time_ns),
+			     parts->tracks.track_of_life.items[life],
+			     listings_place_of(&parts->listings, sample), sample->weight };
 
-	return (struct cell){
-		sorted_upper_bound(slots->list.items, slots->list.count - 1, start_ns, time_ns) - 1,
-		parts->tracks.track_of_life.items[life],
-		listings_place_of(&parts->listings, sample), sample->weight
-	};
+	for (; count > 1; count--, cells++) {
+		uint64_t end_ns =
+			parts->tracks.start_ns + slots->list.items[rest.slot + 1].start_ns;
+
+		*cells = rest;
+		cells->weight.period = time_set_overlap(times, time_ns, end_ns);
+		rest.weight = (struct weight){ 0, rest.weight.period - cells->weight.period };
+		rest.slot++;
+		time_ns = end_ns;
+	}
+	*cells = rest;
 }
 
 /* Adds one node's cells, which lie further along the same list. Returns how many are left. */
@@ -55,26 +88,41 @@ static uint32_t merge_cells(struct cells *cells, struct cell *first, const struc
 	if (end - first > 1)
 		qsort(first, end - first, sizeof(*first), compare_cells);
 	for (const struct cell *cell = first; cell < end; cell++)
-		if (cell > first && compare_cells(vector_last(&cells->list), cell) == 0)
+		if (cells->list.count > start &&
+		    compare_cells(vector_last(&cells->list), cell) == 0)
 			weight_add(&vector_last(&cells->list)->weight, cell->weight);
-		else
+		else if (cell->weight.samples || cell->weight.period)
 			cells->list.items[cells->list.count++] = *cell;
 	return cells->list.count - start;
 }
 
+static size_t count_cells(const struct page_parts *parts, const struct slots *slots)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < parts->selection->samples.count; i++)
+		count += count_slots(parts, slots, i);
+	return count;
+}
+
 static struct cells gather_cells(const struct page_parts *parts, const struct page_tree *tree,
-				 const struct slots *slots)
+				 const struct slots *slots, size_t count)
 {
 	struct cells cells = { .counts = xcalloc(tree->nodes.count, sizeof(uint32_t)) };
-	AUTO_FREE uint32_t *ends = xcalloc(tree->nodes.count + 1, sizeof(*ends));
+	AUTO_FREE size_t *ends = xcalloc(tree->nodes.count + 1, sizeof(*ends));
 
-	vector_reserve(&cells.list, tree->sample_nodes.count + 1);
-	vector_for_each (node, &tree->sample_nodes)
-		ends[*node + 1]++;
+	vector_reserve(&cells.list, count + 1);
+	for (size_t i = 0; i < tree->sample_nodes.count; i++)
+		ends[tree->sample_nodes.items[i] + 1] += count_slots(parts, slots, i);
 	for (size_t node = 1; node < tree->nodes.count; node++)
 		ends[node] += ends[node - 1];
-	for (size_t i = 0; i < tree->sample_nodes.count; i++)
-		cells.list.items[ends[tree->sample_nodes.items[i]]++] = cell_of(parts, slots, i);
+	for (size_t i = 0; i < tree->sample_nodes.count; i++) {
+		size_t *end = &ends[tree->sample_nodes.items[i]];
+		size_t slot_count = count_slots(parts, slots, i);
+
+		fill_cells(parts, slots, i, cells.list.items + *end, slot_count);
+		*end += slot_count;
+	}
 	for (size_t node = 1; node < tree->nodes.count; node++)
 		cells.counts[node] = merge_cells(&cells, cells.list.items + ends[node - 1],
 						 cells.list.items + ends[node]);
@@ -149,9 +197,14 @@ static void pack_in_detail(const struct page_parts *parts, const struct page_tre
 			   struct detail detail, size_t max_cells, struct buffer *data)
 {
 	struct slots slots = tracks_cut(&parts->tracks, detail.max_steps);
-	struct cells cells = gather_cells(parts, tree, &slots);
+	size_t count = count_cells(parts, &slots);
+	/* The further cells of waits seldom merge, so too many of them need not be made to be
+	 * known. */
+	bool may_fit = count - tree->sample_nodes.count <= max_cells;
+	struct cells cells =
+		may_fit ? gather_cells(parts, tree, &slots, count) : (struct cells){ 0 };
 
-	if (cells.list.count <= max_cells) {
+	if (may_fit && cells.list.count <= max_cells) {
 		pack_number(data, tree->folded_samples);
 		pack_number(data, detail.min_period);
 		pack_slots(&slots, data);

@@ -20,7 +20,8 @@ static void find_span(struct tracks *tracks, const struct profile *profile,
 
 	vector_for_each (number, &selection->samples) {
 		first_ns = MIN(first_ns, profile->moments.items[*number].time_ns);
-		last_ns = MAX(last_ns, profile->moments.items[*number].time_ns);
+		last_ns = MAX(last_ns,
+			      time_set_end_of(&tracks->times, wait_of_sample(profile, *number)));
 	}
 	tracks->start_ns = first_ns;
 	tracks->span_ns = MIN(last_ns - first_ns, MAX_SPAN_NS) + 1;
@@ -98,7 +99,7 @@ static void find_markers(struct tracks *tracks, const struct timeline *timeline,
 struct tracks tracks_build(const struct profile *profile, const struct selection *selection,
 			   const struct filter *filter)
 {
-	struct tracks tracks = { 0 };
+	struct tracks tracks = { .times = filter_times(filter, profile) };
 
 	find_span(&tracks, profile, selection, filter);
 	find_threads(&tracks, profile, selection);
@@ -131,6 +132,7 @@ void tracks_pack(const struct tracks *tracks, struct buffer *data)
 
 void tracks_release(struct tracks *tracks)
 {
+	time_set_release(&tracks->times);
 	vector_release(&tracks->threads);
 	vector_release(&tracks->track_of_life);
 	vector_release(&tracks->markers);

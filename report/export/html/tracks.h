@@ -10,12 +10,23 @@ struct track {
 };
 
 struct tracks {
+	struct time_set times;	      /* that the filters select */
 	uint64_t start_ns, span_ns;   /* They hold every sample. */
 	VECTOR(struct track) threads; /* heaviest first */
 	VECTOR(uint32_t) track_of_life;
 	VECTOR(struct marker) markers; /* cut to the span, and timed from its start */
 	size_t omitted_markers;
 };
+
+/* A sample that is no wait has no length. */
+static inline struct wait_rest wait_of_sample(const struct profile *profile, uint32_t number)
+{
+	const struct sample_moment *moment = &profile->moments.items[number];
+
+	return (struct wait_rest){ moment->time_ns,
+				   moment->is_wait ? profile->samples.items[number].weight.period
+						   : 0 };
+}
 
 struct tracks tracks_build(const struct profile *profile, const struct selection *selection,
 			   const struct filter *filter);

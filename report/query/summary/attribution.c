@@ -135,7 +135,7 @@ static void descend(struct attributor *attributor, struct descent *descent,
 			descent->entered = location;
 			descent->is_in_glue = code.is_glue;
 		}
-		if (descent->cause == NO_STEP)
+		if (descent->cause == NO_STEP || code.is_cpu_wait)
 			descent->cause = code.cause;
 		return;
 	}
@@ -181,7 +181,7 @@ static uint32_t end_path(struct attributor *attributor, const struct descent *de
 	else if (!charge->is_users)
 		node = add_step(attributor, node,
 				step_table_library(&attributor->steps, leaf.image));
-	if (is_worth_a_step(attributor, descent, &leaf))
+	if (!leaf.is_cpu_wait && is_worth_a_step(attributor, descent, &leaf))
 		node = add_step(attributor, node,
 				(struct step){ STEP_DEEP, leaf.name, leaf.image });
 	return node;

@@ -135,16 +135,50 @@ static int compare_waits(const void *left, const void *right, void *context)
 	return COMPARE(b_works, a_works) ?: COMPARE(b->weight.period, a->weight.period) ?: compare_places(&a->place, &b->place);
 }
 
+static bool is_cpu_wait(const char *step)
+{
+	return step && strcmp(step, CPU_WAIT_NAME) == 0;
+}
+
+/* A thread is pre-empted wherever it happens to be, so those waits share a row. */
+static void add_cpu_wait(struct summary *summary, struct hash_map *rows, struct hash_map *longest,
+			 struct wait wait)
+{
+	struct hash_entry *number = hash_map_get(rows, wait.group, 0);
+	struct hash_entry *longest_ns = hash_map_get(longest, wait.group, 0);
+
+	if (!number->number) {
+		vector_push(&summary->waits,
+			    (struct wait){ wait.place, .group = wait.group, .is_for_cpu = true });
+		number->number = summary->waits.count;
+	}
+	struct wait *row = &summary->waits.items[number->number - 1];
+
+	weight_add(&row->weight, wait.weight);
+	if (wait.weight.period > longest_ns->number) {
+		longest_ns->number = wait.weight.period;
+		row->place = wait.place;
+	}
+}
+
 void summary_rank_waits(struct summary *summary, struct names *names,
 			const struct attribution *waiting)
 {
-	vector_for_each (charge, &waiting->charges)
-		vector_push(&summary->waits,
-			    (struct wait){ .place = place_of(names, waiting, charge),
-					   .call = step_name(waiting, charge->call),
-					   .cause = step_name(waiting, charge->cause),
-					   .group = charge->group,
-					   .weight = charge->weight });
+	AUTO_HASH_MAP cpu_rows = { 0 };
+	AUTO_HASH_MAP longest = { 0 };
+
+	vector_for_each (charge, &waiting->charges) {
+		struct wait wait = { .place = place_of(names, waiting, charge),
+				     .call = step_name(waiting, charge->call),
+				     .cause = step_name(waiting, charge->cause),
+				     .group = charge->group,
+				     .weight = charge->weight };
+
+		if (is_cpu_wait(wait.call) || is_cpu_wait(wait.cause))
+			add_cpu_wait(summary, &cpu_rows, &longest, wait);
+		else
+			vector_push(&summary->waits, wait);
+	}
 	if (summary->waits.count)
 		qsort_r(summary->waits.items, summary->waits.count, sizeof(struct wait),
 			compare_waits, summary);

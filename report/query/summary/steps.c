@@ -80,6 +80,9 @@ static uint32_t find_cause(struct step_table *table, struct located_code *code)
 {
 	const char *syscall = NULL;
 
+	if (code->is_cpu_wait)
+		return step_table_intern(
+			table, (struct step){ STEP_CALL, keep(table, CPU_WAIT_NAME), NULL });
 	if (code->is_kernel && code->is_named)
 		code->entry = kernel_entry_of(code->name, &syscall);
 	if (code->entry == ENTRY_NONE)
@@ -121,7 +124,9 @@ static struct located_code examine(struct step_table *table, const struct locati
 
 	/* A function of the user's may have any name, but then it has source. */
 	code.is_glue = !location->file && is_glue(code.name);
-	code.is_scheduler = code.is_kernel && is_scheduler(code.name);
+	code.is_cpu_wait = code.is_kernel && code.is_named &&
+			   strcmp(function->linked_name, CPU_WAIT_NAME) == 0;
+	code.is_scheduler = code.is_cpu_wait || (code.is_kernel && is_scheduler(code.name));
 	code.owner =
 		is_stub || code.is_glue || code.is_kernel ||
 				step_table_is_runtime(table, code.image)

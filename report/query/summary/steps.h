@@ -14,7 +14,7 @@ struct located_code {
 	enum kernel_entry entry;
 	uint32_t step;	/* as a function of the user's */
 	uint32_t cause; /* the step that stands for its kernel entry, or NO_STEP */
-	bool is_named, is_kernel, is_inlined, is_glue, is_scheduler;
+	bool is_named, is_kernel, is_inlined, is_glue, is_scheduler, is_cpu_wait;
 };
 
 struct known_image {

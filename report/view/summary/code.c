@@ -139,7 +139,7 @@ static void write_wait(struct block *block, const struct summary *summary, const
 		     measure_format(MEASURE_WAITING_TIME, (double)wait->weight.period).text,
 		     wait->weight.samples);
 	block_put_name(block, thread, THREAD_COLUMNS);
-	block_printf(block, ": ");
+	block_printf(block, wait->is_for_cpu ? ": waiting for a CPU, longest in " : ": ");
 	block_put_name(block, wait->place.function, NAME_COLUMNS);
 	if (wait->place.file) {
 		AUTO_FREE char *place = place_text(&wait->place);

@@ -3,6 +3,8 @@
  * BOOT_SECOND is the wall clock at boot. Each line of the script is "MS PID VERB [TEXT]":
  *   comm NAME, in, out, mark NAME, begin NAME, end NAME, span
  *   jit NAME, kernel NAME: name the process's one JIT function, and the kernel's one function
+ *   block, preempt: the thread leaves the CPU in that kernel function, as with --off-cpu; wake
+ *     These need OFF_CPU=1 in the environment, which adds that event.
  *   user [PERIOD], system [PERIOD]: a sample in the JIT function, or in the kernel's called from it
  */
 #include <stdio.h>
@@ -14,6 +16,7 @@
 enum {
 	CODE_START = 0x10000000,
 	CODE_SIZE = 0x1000,
+	OFF_CPU_SOURCE = 1,
 };
 
 static struct recording_info info;
@@ -58,6 +61,16 @@ static void put_sample(struct event event, bool is_kernel, const char *period)
 	event_writer_put(&writer, &info, &event);
 }
 
+static void put_departure(struct event event, bool is_preempted)
+{
+	event.source = OFF_CPU_SOURCE;
+	put_sample(event, true, "1");
+	event.source = 0;
+	event.kind = EVENT_SWITCH;
+	event.context_switch = (struct switch_event){ true, is_preempted };
+	event_writer_put(&writer, &info, &event);
+}
+
 static void put_plain(struct event event, const char *verb, const char *text)
 {
 	if (strcmp(verb, "comm") == 0) {
@@ -66,6 +79,8 @@ static void put_plain(struct event event, const char *verb, const char *text)
 	} else if (strcmp(verb, "in") == 0 || strcmp(verb, "out") == 0) {
 		event.kind = EVENT_SWITCH;
 		event.context_switch = (struct switch_event){ .is_out = *verb == 'o' };
+	} else if (strcmp(verb, "wake") == 0) {
+		event.kind = EVENT_WAKEUP;
 	} else if (strcmp(verb, "span") == 0) {
 		event.kind = EVENT_SPAN;
 	} else {
@@ -93,6 +108,8 @@ static void put_line(char *line)
 		put_kernel(event, text);
 	else if (strcmp(verb, "user") == 0 || strcmp(verb, "system") == 0)
 		put_sample(event, *verb == 's', text);
+	else if (strcmp(verb, "block") == 0 || strcmp(verb, "preempt") == 0)
+		put_departure(event, *verb == 'p');
 	else
 		put_plain(event, verb, text);
 }
@@ -117,6 +134,14 @@ int main(int argc, char **argv)
 						     .sample_period = NS_PER_MS,
 						     .sample_type = PERF_SAMPLE_CALLCHAIN,
 						     .context_switch = true } });
+	if (getenv("OFF_CPU"))
+		vector_push(
+			&info.sources,
+			(struct event_source){ .name = OFF_CPU_EVENT_NAME,
+					       .attr = { .type = PERF_TYPE_SOFTWARE,
+							 .config = PERF_COUNT_SW_CONTEXT_SWITCHES,
+							 .sample_period = 1,
+							 .sample_type = PERF_SAMPLE_CALLCHAIN } });
 	writer.records = fields_native(&records);
 	event_writer_start(&writer, &info);
 	while (getline(&line, &capacity, stdin) > 1) {

@@ -38,6 +38,11 @@ drive() {
 	drive doubts
 }
 
+@test "in Chromium, a selection holds the part of each wait that lies inside it" {
+	OFF_CPU=1 "$PERFRIG_BUILD/tests/report/export/compose" boot 1 >perf.data <"$ROOT/tests/time/stall.txt"
+	drive waits
+}
+
 @test "a size that no page can have, or a map that is none, is wrong usage" {
 	run -2 perfrig export --format html --max-size 0.01
 	assert_contains "$output" "--max-size must be from 0.2 to 100"

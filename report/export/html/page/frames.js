@@ -73,7 +73,7 @@ export function callersFirst(profile, weights, node = 0, parent = undefined) {
 			const children = [];
 
 			for (let child = node + 1; child < ends[node]; child = ends[child]) {
-				if (weights.periodUnder(child) < minPeriod || !weights.samplesUnder(child)) continue;
+				if (weights.periodUnder(child) < minPeriod || !weights.periodUnder(child)) continue;
 				const found = known.get(child) ?? callersFirst(profile, weights, child, frame);
 
 				known.set(child, found);
@@ -93,7 +93,7 @@ export function callersFirst(profile, weights, node = 0, parent = undefined) {
  */
 export function calleesFirst(profile, weights) {
 	const { count, labels, parents } = profile.nodes;
-	/** For each node with samples, the caller that the climb from it comes to next. */
+	/** For each node with weight, the caller that the climb from it comes to next. */
 	const climbed = profile.holders.slice();
 
 	/**
@@ -144,6 +144,6 @@ export function calleesFirst(profile, weights) {
 	}
 
 	const root = createFrame(labels[0], undefined);
-	for (let node = 0; node < count; node++) if (weights.samplesAt(node)) root.leaves.push(node);
+	for (let node = 0; node < count; node++) if (weights.periodAt(node)) root.leaves.push(node);
 	return Object.assign(root, { period: weights.period, samples: weights.samples });
 }

@@ -110,7 +110,7 @@ class ReportPage {
 		const { isWhole } = this.#selection;
 		const amounts = [
 			counted(samples, "sample"),
-			samples && formatPeriod(period, event),
+			period && formatPeriod(period, event),
 			!isWhole && `${formatShare(period, functions[0].wholeTotal, 1)} of all`,
 		];
 		const found = this.#matches && formatShare(this.#weights.periodWith(this.#matches), period);
