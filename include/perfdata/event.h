@@ -171,6 +171,7 @@ enum event_kind {
 	EVENT_EXIT,
 	EVENT_SWITCH,
 	EVENT_KSYMBOL,
+	EVENT_LOST, /* Records of this CPU are missing, since its last one before this time. */
 	EVENT_IDENTITY,
 	EVENT_SYMBOLS,
 	EVENT_CONTENTS,
@@ -200,6 +201,7 @@ static inline enum event_timing event_timing(enum event_kind kind)
 	case EVENT_EXIT:
 	case EVENT_SWITCH:
 	case EVENT_KSYMBOL:
+	case EVENT_LOST:
 		return TIMING_IN_ORDER;
 	case EVENT_MARKER:
 	case EVENT_WAKEUP:
@@ -240,6 +242,8 @@ struct event {
 		struct contents_event contents;
 		struct marker_event marker;
 		struct unknown_note unknown_note;
-		int32_t priority; /* the kernel's: 0-99 is real time, and 120 is nice 0 */
+		uint64_t lost_count; /* The health counts them too. It may be 0, where a note does.
+				      */
+		int32_t priority;    /* the kernel's: 0-99 is real time, and 120 is nice 0 */
 	};
 };

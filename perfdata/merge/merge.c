@@ -225,6 +225,11 @@ static bool convert_details(struct merger *merger, struct feed *feed, struct eve
 			return !feed->input->boot;
 		separate_key(merger, feed, &event->identity.file);
 		return true;
+	case EVENT_LOST:
+		/* What is counted here must not be counted again at the end. */
+		event->lost_count = MIN(event->lost_count, merger->plan.losses.lost_samples);
+		merger->plan.losses.lost_samples -= event->lost_count;
+		return true;
 	case EVENT_KSYMBOL:
 		return !feed->input->boot;
 	case EVENT_SYMBOLS:

@@ -338,6 +338,12 @@ static enum decode_result decode_other(const struct sources *sources, const stru
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 		decode_switch(record, event);
 		break;
+	case PERF_RECORD_LOST:
+		event->kind = EVENT_LOST;
+		cursor_skip(&body, 8);
+		event->lost_count = cursor_u64(&body);
+		/* With no time, it tells nothing that the health does not. */
+		return event->time_ns && !body.failed ? DECODE_EVENT : DECODE_NOTHING;
 	case PERF_RECORD_KSYMBOL:
 		decode_ksymbol(&body, event);
 		break;

@@ -112,7 +112,9 @@ static struct error *scan_file(struct recording *recording, struct input_file *i
 			*is_starved = result == FRAME_STARVED && !scanned;
 			return input_file_failure(input);
 		}
-		if (likely(record_type_is_event(record.type)) ||
+		if (unlikely(record.type == PERF_RECORD_LOST))
+			TRY(metadata_read_record(metadata, &record));
+		if (likely(record_type_is_event(record.type)) || record.type == PERF_RECORD_LOST ||
 		    record.type == TYPE_SIMPLEPERF_CALLCHAIN) {
 			uint64_t time_ns = sources_order_time(&metadata->sources, &record);
 

@@ -206,6 +206,7 @@ void note_event(struct note_writer *writer, const struct event *event)
 	case EVENT_EXIT:
 	case EVENT_SWITCH:
 	case EVENT_KSYMBOL:
+	case EVENT_LOST:
 		abort();
 	}
 }

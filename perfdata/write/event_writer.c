@@ -199,6 +199,15 @@ static void put_ksymbol(struct field_writer out, const struct event *event)
 	put_trailer(out, event, start);
 }
 
+static void put_lost(struct field_writer out, const struct event *event)
+{
+	size_t start = put_record_start(out, PERF_RECORD_LOST, 0);
+
+	put_u64(out, id_of(event->source));
+	put_u64(out, event->lost_count);
+	put_trailer(out, event, start);
+}
+
 void event_writer_put(struct note_writer *writer, const struct recording_info *info,
 		      const struct event *event)
 {
@@ -224,6 +233,9 @@ void event_writer_put(struct note_writer *writer, const struct recording_info *i
 	case EVENT_KSYMBOL:
 		put_ksymbol(out, event);
 		break;
+	case EVENT_LOST:
+		put_lost(out, event);
+		break;
 	default:
 		note_event(writer, event);
 	}
@@ -231,14 +243,7 @@ void event_writer_put(struct note_writer *writer, const struct recording_info *i
 
 void event_writer_put_losses(struct note_writer *writer, const struct recording_health *health)
 {
-	struct field_writer out = writer->records;
-
 	facts_note_losses(writer, health);
-	if (!health->lost_samples)
-		return;
-	size_t start = put_record_start(out, PERF_RECORD_LOST, 0);
-
-	put_u64(out, id_of(0));
-	put_u64(out, health->lost_samples);
-	put_trailer(out, &(struct event){ 0 }, start);
+	if (health->lost_samples)
+		put_lost(writer->records, &(struct event){ .lost_count = health->lost_samples });
 }

@@ -46,6 +46,7 @@ static bool make_example(enum event_kind kind, struct event *event)
 	case EVENT_EXIT:
 	case EVENT_SWITCH:
 	case EVENT_KSYMBOL:
+	case EVENT_LOST:
 		return false;
 	}
 	return true;

@@ -58,6 +58,9 @@ static void describe(struct buffer *line, const struct event *event)
 	case EVENT_SWITCH:
 		buffer_printf(line, "switch %s", event->context_switch.is_out ? "out" : "in");
 		break;
+	case EVENT_LOST:
+		buffer_printf(line, "lost %" PRIu64, event->lost_count);
+		break;
 	case EVENT_KSYMBOL:
 		buffer_printf(line, "ksymbol %s@%" PRIx64 "+%" PRIx64 "%s", event->ksymbol.name,
 			      event->ksymbol.runtime_addr, event->ksymbol.size,
