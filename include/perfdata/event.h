@@ -153,6 +153,35 @@ struct marker_event {
 	const char *comm; /* the sender's, or "" */
 };
 
+/* Recordings store these values. A reader passes over the kinds that it does not know. */
+enum gauge_kind {
+	GAUGE_FREQUENCY,   /* of the event's CPU, in kHz */
+	GAUGE_TEMPERATURE, /* of a thermal zone, in thousandths of a degree Celsius */
+	GAUGE_MEMORY,	   /* that the event's process has resident, in bytes */
+	GAUGE_KIND_COUNT,
+};
+
+/* One reading of the device's state. Its CPU is 0 unless it is about one. */
+struct gauge_event {
+	uint8_t kind;
+	int64_t value;
+	/* The highest frequency allowed now, or the temperature at which throttling starts; or 0.
+	 */
+	int64_t limit;
+	const char *name; /* a zone's, or "" */
+};
+
+/* What /proc showed of a thread that was asleep. Parts that it did not show are 0 or empty. */
+struct blocked_event {
+	uint64_t stack_pointer, runtime_addr; /* in the program */
+	struct bytes stack;		      /* from the stack pointer up; device order */
+	/* Innermost first. Each address is an offset in its function. */
+	const struct recorded_symbol *kernel_frames;
+	size_t kernel_frame_count;
+	uint32_t
+		holder_tid; /* In a deadlock, the thread that has the mutex which this one wants. */
+};
+
 /* What `record --off-cpu` calls the context-switches event that it adds. */
 #define OFF_CPU_EVENT_NAME "off-cpu"
 
@@ -178,7 +207,9 @@ enum event_kind {
 	EVENT_MARKER,
 	EVENT_WAKEUP, /* The event's tid is the thread that was woken. */
 	EVENT_PRIORITY,
-	EVENT_SPAN,	    /* The recording still ran at this time. */
+	EVENT_SPAN, /* The recording still ran at this time. */
+	EVENT_GAUGE,
+	EVENT_BLOCKED,
 	EVENT_UNKNOWN_NOTE, /* New kinds go above this one. */
 };
 
@@ -207,6 +238,8 @@ static inline enum event_timing event_timing(enum event_kind kind)
 	case EVENT_WAKEUP:
 	case EVENT_PRIORITY:
 	case EVENT_SPAN:
+	case EVENT_GAUGE:
+	case EVENT_BLOCKED:
 		return TIMING_OUT_OF_ORDER;
 	case EVENT_IDENTITY:
 	case EVENT_SYMBOLS:
@@ -241,6 +274,8 @@ struct event {
 		struct symbols_event symbols;
 		struct contents_event contents;
 		struct marker_event marker;
+		struct gauge_event gauge;
+		struct blocked_event blocked;
 		struct unknown_note unknown_note;
 		uint64_t lost_count; /* The health counts them too. It may be 0, where a note does.
 				      */

@@ -236,6 +236,9 @@ static bool convert_details(struct merger *merger, struct feed *feed, struct eve
 		return !feed->input->boot && event->symbols.is_kernel;
 	case EVENT_CONTENTS:
 		return convert_contents(merger, feed, &event->contents);
+	case EVENT_BLOCKED:
+		event->blocked.holder_tid = new_id(feed, event->blocked.holder_tid);
+		return true;
 	case EVENT_MARKER:
 		return keeps_marker(merger, feed, event);
 	case EVENT_UNKNOWN_NOTE:

@@ -40,7 +40,7 @@ static void read_identity(struct note_input *note, struct event *event)
 	}
 }
 
-static void read_kernel_symbols(struct note_input *note, struct event *event)
+static void read_symbols(struct note_input *note)
 {
 	struct cursor *body = &note->body;
 
@@ -52,6 +52,11 @@ static void read_kernel_symbols(struct note_input *note, struct event *event)
 		symbol.name = cursor_string(body);
 		vector_push(note->symbols, symbol);
 	}
+}
+
+static void read_kernel_symbols(struct note_input *note, struct event *event)
+{
+	read_symbols(note);
 	event->symbols = (struct symbols_event){ .path = "[kernel.kallsyms]",
 						 .symbols = note->symbols->items,
 						 .count = note->symbols->count,
@@ -87,6 +92,35 @@ static void read_priority(struct note_input *note, struct event *event)
 	event->priority = (int32_t)cursor_u32(&note->body);
 }
 
+static void read_gauge(struct note_input *note, struct event *event)
+{
+	struct cursor *body = &note->body;
+
+	event->cpu = cursor_u32(body);
+	event->gauge.kind = cursor_u8(body);
+	event->gauge.value = (int64_t)cursor_u64(body);
+	event->gauge.limit = (int64_t)cursor_u64(body);
+	event->gauge.name = cursor_string(body);
+}
+
+static void read_blocked(struct note_input *note, struct event *event)
+{
+	struct cursor *body = &note->body;
+	struct blocked_event *blocked = &event->blocked;
+
+	event->cpu = cursor_u32(body);
+	blocked->holder_tid = cursor_u32(body);
+	blocked->stack_pointer = cursor_u64(body);
+	blocked->runtime_addr = cursor_u64(body);
+	blocked->stack = cursor_bytes(body, cursor_u32(body));
+	struct note_input frames = { cursor_split(body, cursor_u32(body)), note->symbols };
+
+	read_symbols(&frames);
+	body->failed |= frames.body.failed;
+	blocked->kernel_frames = note->symbols->items;
+	blocked->kernel_frame_count = note->symbols->count;
+}
+
 const struct note_type *note_type_of(uint16_t note_kind)
 {
 	static const struct note_type unknown = { .event_kind = EVENT_UNKNOWN_NOTE };
@@ -98,6 +132,8 @@ const struct note_type *note_type_of(uint16_t note_kind)
 		{ NOTE_KIND_WAKEUP, EVENT_WAKEUP, NULL },
 		{ NOTE_KIND_PRIORITY, EVENT_PRIORITY, read_priority },
 		{ NOTE_KIND_SPAN, EVENT_SPAN, NULL },
+		{ NOTE_KIND_GAUGE, EVENT_GAUGE, read_gauge },
+		{ NOTE_KIND_BLOCKED, EVENT_BLOCKED, read_blocked },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)

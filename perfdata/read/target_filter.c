@@ -43,7 +43,7 @@ bool target_filter_passes(struct target_filter *filter, const char *target,
 			  const struct event *event)
 {
 	/* Mappings show nowhere by themselves, and a thread needs those of its whole process. */
-	if (!event_is_thread_activity(event->kind))
+	if (!event_is_thread_activity(event->kind) && event->kind != EVENT_BLOCKED)
 		return true;
 	if (!filter->has_read_target)
 		read_target(filter, target);

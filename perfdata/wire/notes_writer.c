@@ -110,6 +110,13 @@ void note_identity(struct note_writer *writer, const struct identity_event *iden
 	add_note(writer, NOTE_KIND_IDENTITY, &body);
 }
 
+static void put_symbol(struct field_writer out, const struct recorded_symbol *symbol)
+{
+	put_u64(out, symbol->address);
+	put_u32(out, MIN(symbol->size, UINT32_MAX));
+	put_text(out, symbol->name);
+}
+
 void note_kernel_symbols(struct note_writer *writer, const struct recorded_symbol *symbols,
 			 size_t count)
 {
@@ -117,9 +124,7 @@ void note_kernel_symbols(struct note_writer *writer, const struct recorded_symbo
 	struct field_writer out = fields_little_endian(&body);
 
 	for (size_t i = 0; i < count; i++) {
-		put_u64(out, symbols[i].address);
-		put_u32(out, MIN(symbols[i].size, UINT32_MAX));
-		put_text(out, symbols[i].name);
+		put_symbol(out, &symbols[i]);
 		if (body.size >= NOTE_MAX_DATA_SIZE || i + 1 == count) {
 			add_note(writer, NOTE_KIND_KERNEL_SYMBOLS, &body);
 			buffer_truncate(&body, 0);
@@ -143,6 +148,35 @@ void note_contents(struct note_writer *writer, const struct contents_event *cont
 	add_note(writer, NOTE_KIND_CONTENTS, &body);
 }
 
+static void put_gauge(struct field_writer out, const struct event *event)
+{
+	put_u32(out, event->cpu);
+	put_u8(out, event->gauge.kind);
+	put_u64(out, event->gauge.value);
+	put_u64(out, event->gauge.limit);
+	put_text(out, event->gauge.name);
+}
+
+/* The outer ends of the two stacks are left out where the note has no room for them. */
+static void put_blocked(struct field_writer out, const struct event *event)
+{
+	const struct blocked_event *blocked = &event->blocked;
+	AUTO_BUFFER frames = { 0 };
+
+	for (size_t i = 0; i < blocked->kernel_frame_count && frames.size < MAX_TEXT_SIZE; i++)
+		put_symbol(fields_little_endian(&frames), &blocked->kernel_frames[i]);
+	size_t stack_size = MIN(blocked->stack.size, NOTE_MAX_DATA_SIZE - frames.size);
+
+	put_u32(out, event->cpu);
+	put_u32(out, blocked->holder_tid);
+	put_u64(out, blocked->stack_pointer);
+	put_u64(out, blocked->runtime_addr);
+	put_u32(out, stack_size);
+	buffer_append(out.buffer, blocked->stack.data, stack_size);
+	put_u32(out, frames.size);
+	buffer_append(out.buffer, frames.data, frames.size);
+}
+
 static void note_timed_event(struct note_writer *writer, enum note_kind kind,
 			     const struct event *event)
 {
@@ -154,6 +188,10 @@ static void note_timed_event(struct note_writer *writer, enum note_kind kind,
 	put_u32(out, event->tid);
 	if (event->kind == EVENT_PRIORITY)
 		put_u32(out, event->priority);
+	if (event->kind == EVENT_GAUGE)
+		put_gauge(out, event);
+	if (event->kind == EVENT_BLOCKED)
+		put_blocked(out, event);
 	if (event->kind == EVENT_MARKER) {
 		put_u8(out, event->marker.phase);
 		put_text(out, event->marker.name);
@@ -195,6 +233,12 @@ void note_event(struct note_writer *writer, const struct event *event)
 		break;
 	case EVENT_SPAN:
 		note_timed_event(writer, NOTE_KIND_SPAN, event);
+		break;
+	case EVENT_GAUGE:
+		note_timed_event(writer, NOTE_KIND_GAUGE, event);
+		break;
+	case EVENT_BLOCKED:
+		note_timed_event(writer, NOTE_KIND_BLOCKED, event);
 		break;
 	case EVENT_UNKNOWN_NOTE:
 		note_unknown(writer, &event->unknown_note);

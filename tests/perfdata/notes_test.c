@@ -32,6 +32,12 @@ static bool make_example(enum event_kind kind, struct event *event)
 	case EVENT_MARKER:
 		event->marker = (struct marker_event){ MARKER_INSTANT, "launch", "app" };
 		break;
+	case EVENT_GAUGE:
+		event->gauge = (struct gauge_event){ GAUGE_TEMPERATURE, -5000, 85000, "soc" };
+		break;
+	case EVENT_BLOCKED:
+		event->blocked = (struct blocked_event){ 0x7000, 0x1000, text, &symbol, 1, 8 };
+		break;
 	case EVENT_UNKNOWN_NOTE:
 		event->unknown_note = (struct unknown_note){ KIND_FROM_THE_FUTURE, text };
 		break;
