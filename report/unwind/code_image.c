@@ -50,9 +50,8 @@ static void note_sections(struct code_image *binary, Elf *elf)
 	     (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
 		const char *name = elf_strptr(elf, names, header.sh_name) ?: "";
 
-		if (header.sh_type == SHT_DYNSYM) {
-			binary->unread_exports = section;
-			binary->has_exports = true;
+		if (header.sh_type == SHT_GNU_HASH || header.sh_type == SHT_HASH) {
+			binary->exports = exports_open(elf, section);
 		} else if (strcmp(name, ".plt") == 0) {
 			binary->plt_vaddr = header.sh_addr;
 			binary->plt_size = header.sh_size;
@@ -98,8 +97,6 @@ void code_image_destroy(struct code_image *binary)
 	vector_for_each (entry, &binary->reaches.entries)
 		reach_destroy(entry->pointer);
 	hash_map_release(&binary->reaches);
-	string_table_release(&binary->export_names);
-	vector_release(&binary->exports);
 	vector_release(&binary->segments);
 	free(binary);
 }
@@ -119,45 +116,6 @@ bool code_image_find_cfi_rule(struct code_image *binary, uint64_t image_vaddr,
 	return cfi_find_rule(binary->eh_frame, binary->architecture, image_vaddr, rule) ||
 	       cfi_find_rule(image_debug_frame(binary->image), binary->architecture, image_vaddr,
 			     rule);
-}
-
-static void add_export(struct code_image *binary, const char *name, const GElf_Sym *symbol)
-{
-	uint32_t number = string_table_intern(&binary->export_names, name);
-	bool is_chosen = GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC;
-
-	if (number == binary->exports.count)
-		vector_push(&binary->exports, (struct export){ EXPORT_PLAIN, symbol->st_value });
-	/* A name may have several versions. */
-	if (is_chosen || binary->exports.items[number].entry_vaddr != symbol->st_value)
-		binary->exports.items[number].kind = EXPORT_UNKNOWN;
-}
-
-static void read_exports(struct code_image *binary, Elf_Scn *section)
-{
-	Elf_Data *symbols = elf_getdata(section, NULL);
-	GElf_Shdr header = { 0 };
-	GElf_Sym symbol;
-
-	gelf_getshdr(section, &header);
-	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-		const char *name =
-			elf_strptr(image_code_elf(binary->image), header.sh_link, symbol.st_name);
-
-		if (name && symbol.st_shndx != SHN_UNDEF)
-			add_export(binary, name, &symbol);
-	}
-}
-
-struct export code_image_find_export(struct code_image *binary, const char *name)
-{
-	uint32_t number;
-
-	if (binary->unread_exports)
-		read_exports(binary, TAKE(binary->unread_exports));
-	if (string_table_find(&binary->export_names, name, &number))
-		return binary->exports.items[number];
-	return (struct export){ binary->has_exports ? EXPORT_ABSENT : EXPORT_UNKNOWN, 0 };
 }
 
 bool code_image_can_count_callers(const struct code_image *binary)

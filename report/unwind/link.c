@@ -20,7 +20,7 @@ static enum link judge_reach(const struct inquiry *inquiry, struct reach *reach,
 static bool judge_export(const struct inquiry *inquiry, struct code_image *binary, const char *name,
 			 int stubs_left, enum link *link)
 {
-	struct export export = code_image_find_export(binary, name);
+	struct exported export = exports_find(&binary->exports, name);
 	enum link found = LINK_IMPOSSIBLE;
 
 	if (export.kind == EXPORT_PLAIN)
@@ -52,7 +52,7 @@ static enum link judge_stub(const struct inquiry *inquiry, const struct symbol *
 		struct code_image *other = sites_binary(inquiry->sites, mappings[i].image);
 
 		/* One that cannot be read counts only if no other has the function. */
-		if (other->has_exports)
+		if (exports_are_known(&other->exports))
 			is_defined |= judge_export(inquiry, other, name, stubs_left, &link);
 	}
 	return is_defined ? link : LINK_POSSIBLE;

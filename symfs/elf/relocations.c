@@ -1,8 +1,12 @@
 #include "relocations.h"
 
+#include <limits.h>
+
 struct relocations relocations_of(const struct elf_file *file, const struct elf_section *section)
 {
 	struct relocations relocations = { .has_addends = section->header.sh_type == SHT_RELA,
+					   .word_size =
+						   gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT),
 					   .moved_by = file->moved_by };
 
 	if (relocations.has_addends || section->header.sh_type == SHT_REL) {
@@ -30,6 +34,26 @@ static bool next_entry(struct relocations *relocations, GElf_Rela *entry)
 	return true;
 }
 
+/* libelf has put the entries in the host's byte order. Either kind begins with its place. */
+static void skip_outside(struct relocations *relocations, uint64_t first_place, uint64_t last_place)
+{
+	const Elf_Data *entries = relocations->entries;
+	size_t word_size = relocations->word_size;
+	size_t entry_size = word_size * (relocations->has_addends ? 3 : 2);
+	size_t count = entries && entries->d_buf ? MIN(entries->d_size / entry_size, INT_MAX) : 0;
+	size_t next = relocations->next;
+
+	for (; next < count; next++) {
+		const void *entry = (const char *)entries->d_buf + next * entry_size;
+		uint64_t place =
+			word_size == 8 ? *(const uint64_t *)entry : *(const uint32_t *)entry;
+
+		if (place + relocations->moved_by - first_place <= last_place - first_place)
+			break;
+	}
+	relocations->next = (int)next;
+}
+
 bool relocations_next(struct relocations *relocations, struct relocation *relocation)
 {
 	return relocations_next_within(relocations, 0, UINT64_MAX, relocation);
@@ -40,12 +64,10 @@ bool relocations_next_within(struct relocations *relocations, uint64_t first_pla
 {
 	GElf_Rela entry;
 
-	do {
-		if (!next_entry(relocations, &entry))
-			return false;
-		entry.r_offset += relocations->moved_by;
-	} while (entry.r_offset < first_place || entry.r_offset > last_place);
-	*relocation = (struct relocation){ .place = entry.r_offset,
+	skip_outside(relocations, first_place, last_place);
+	if (!next_entry(relocations, &entry))
+		return false;
+	*relocation = (struct relocation){ .place = entry.r_offset + relocations->moved_by,
 					   .addend = entry.r_addend,
 					   .type = GELF_R_TYPE(entry.r_info) };
 	if (GELF_R_SYM(entry.r_info))

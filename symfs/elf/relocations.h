@@ -5,7 +5,7 @@
 /* Reads a section of either SHT_REL or SHT_RELA, with its symbols. */
 struct relocations {
 	Elf_Data *entries, *symbols;
-	size_t names_section;
+	size_t names_section, word_size;
 	uint64_t moved_by;
 	bool has_addends;
 	int next;

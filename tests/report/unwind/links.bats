@@ -8,7 +8,6 @@ setup_file() {
 	build arm-linux-gnueabihf interpreter
 	build aarch64-linux-gnu no_records
 	build x86_64-linux-gnu x86_64
-	build x86_64-linux-gnu x86_64 shared
 	build x86_64-linux-gnu x86_64 retpoline
 }
 
@@ -51,10 +50,13 @@ x86_copy() {
 }
 
 @test "a call is followed through the PLT, also beside a library that the host lacks" {
-	unwinds "complete: _start main finished idle" x86_64 x86_64-shared ip at_idle r7 $STACK r8 at_idle \
-		stack in_finished in_main_finished in_start
-	unwinds "complete: _start main probe" x86_64 x86_64-shared ip at_probe r7 $STACK r8 at_probe \
-		stack in_main_finished 0 in_main_probe in_start
+	for style in sysv gnu; do
+		build x86_64-linux-gnu x86_64 shared -Wl,--hash-style=$style
+		unwinds "complete: _start main finished idle" x86_64 x86_64-shared ip at_idle r7 $STACK r8 at_idle \
+			stack in_finished in_main_finished in_start
+		unwinds "complete: _start main probe" x86_64 x86_64-shared ip at_probe r7 $STACK r8 at_probe \
+			stack in_main_finished 0 in_main_probe in_start
+	done
 }
 
 @test "it is followed through a PLT that jumps by a retpoline" {

@@ -5,11 +5,11 @@ STACK=0x7000
 USER_CONTEXT=0xfffffffffffffe00
 KERNEL_CONTEXT=0xffffffffffffff80
 
-# build TRIPLET NAME [shared|retpoline]: the labels move to a list, so that only functions have symbols.
+# build TRIPLET NAME [shared|retpoline] [FLAG]: the labels move to a list, so that only functions have symbols.
 build() {
 	local program=$BATS_FILE_TMPDIR/$2${3:+-$3} link=("-${3:-static}" '-Wl,-Ttext-segment=0x100000')
 	[[ ${3:-} != retpoline ]] || link=(-shared -fuse-ld=lld '-Wl,--image-base=0x100000,-z,retpolineplt,-z,separate-code')
-	"$1-gcc" -nostdlib "${link[@]}" "$BATS_TEST_DIRNAME/fixtures/$2.s" -o "$program"
+	"$1-gcc" -nostdlib "${link[@]}" "${@:4}" "$BATS_TEST_DIRNAME/fixtures/$2.s" -o "$program"
 	nm "$program" | sed -nE 's/^0*(.*) t ((at|in)_.*)/\2=0x\1/p' >"$program.labels"
 	"$1-strip" --wildcard -N 'at_*' -N 'in_*' -N '__aeabi_*' "$program"
 }
