@@ -49,33 +49,37 @@ static void count_frames(struct doubter *doubter)
 	}
 }
 
-static void append_name(struct buffer *text, const char *before, const char *linked_name)
+static void add_brief_name(struct string_table *names, const char *linked_name)
 {
 	AUTO_FREE char *name = symbol_demangle(linked_name);
 	AUTO_FREE char *brief = strlen(name) > MAX_NAME_LENGTH
 					? symbol_without_template_arguments(name, "<…>")
 					: NULL;
 
-	buffer_printf(text, "%s%s", before, brief ?: name);
+	string_table_intern(names, brief ?: name);
 }
 
 static void append_example(struct doubter *doubter, uint32_t number, struct buffer *text)
 {
 	const struct frame *frame = &doubter->profile->table.frames.items[number];
+	uint32_t function = names_function_of(doubter->names, number);
 	AUTO_FREE string_list others = { 0 };
-	struct string_table seen = { 0 };
+	struct string_table briefs = { 0 }; /* its own first */
 
+	add_brief_name(&briefs, names_function(doubter->names, function)->linked_name);
 	image_other_names(frame->image, frame->offset, &others);
 	vector_for_each (name, &others)
-		string_table_intern(&seen, *name);
-	append_name(text, "",
-		    names_function(doubter->names, names_function_of(doubter->names, number))
-			    ->linked_name);
-	for (uint32_t i = 0; i < MIN(seen.strings.count, MAX_OTHER_NAMES); i++)
-		append_name(text, i ? " or " : " may be ", string_table_get(&seen, i));
-	if (seen.strings.count > MAX_OTHER_NAMES)
-		buffer_printf(text, " or %zu more", seen.strings.count - MAX_OTHER_NAMES);
-	string_table_release(&seen);
+		add_brief_name(&briefs, *name);
+	size_t other_count = briefs.strings.count - 1;
+
+	buffer_printf(text, "%s may be %s", string_table_get(&briefs, 0),
+		      other_count ? string_table_get(&briefs, 1)
+				  : "another instance of that template");
+	for (uint32_t i = 2; i <= MIN(other_count, MAX_OTHER_NAMES); i++)
+		buffer_printf(text, " or %s", string_table_get(&briefs, i));
+	if (other_count > MAX_OTHER_NAMES)
+		buffer_printf(text, " or %zu more", other_count - MAX_OTHER_NAMES);
+	string_table_release(&briefs);
 }
 
 /* What is known of a function's frames that have other names. */

@@ -2,8 +2,6 @@
  * Tells functions that were folded together from the aliases of one function. Nothing in a symbol
  * table marks either, so this goes by the conventions with which aliases are made.
  */
-#include <ctype.h>
-
 #include "base/string_table.h"
 #include "symfs/elf/elf_symbols.h"
 
@@ -13,8 +11,9 @@
 /* A library that keeps a reserved name for a function, such as __libc_free, gives it aliases. */
 static bool has_reserved_name(const struct function_alias *aliases, size_t count)
 {
+	/* The mangled names of C++, Rust and D begin with _Z, _R and _D. */
 	for (size_t i = 0; i < count; i++)
-		if (aliases[i].name[0] == '_' && !isupper((unsigned char)aliases[i].name[1]))
+		if (aliases[i].name[0] == '_' && !strchr("ZRD", aliases[i].name[1]))
 			return true;
 	return false;
 }
