@@ -25,6 +25,29 @@ static void warn_if_empty(const struct analysis *analysis)
 		log_warning("no sample passes the filters");
 }
 
+/* They far outnumber the samples, and most have no stacks, so they would drown a report. */
+static void drop_traced_samples(struct profile *profile)
+{
+	const struct recording_info *info = profile->info;
+	AUTO_FREE bool *is_traced = xcalloc(info->sources.count, sizeof(*is_traced));
+	size_t kept = 0;
+
+	for (size_t i = 0; i < info->sources.count; i++) {
+		AUTO_FREE char *word = xasprintf(" %s ", info->sources.items[i].name);
+
+		is_traced[i] = strstr(info->traced, word);
+	}
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		if (is_traced[profile->samples.items[i].source])
+			continue;
+		if (profile->moments.count)
+			profile->moments.items[kept] = profile->moments.items[i];
+		profile->samples.items[kept++] = profile->samples.items[i];
+	}
+	profile->samples.count = kept;
+	profile->moments.count = MIN(profile->moments.count, kept);
+}
+
 static void take_default_input(struct analysis *analysis)
 {
 	struct default_input found = default_input_find();
@@ -47,6 +70,9 @@ struct error *analysis_load(struct analysis *analysis)
 	memory_prefer_huge_pages();
 	TRY(profile_load(analysis->input, &analysis->loading, &analysis->profile));
 	TRY(filter_check(&analysis->filter, analysis->profile));
+	if (analysis->profile->info->traced && analysis->is_about_code &&
+	    !analysis->filter.events.count && !analysis->loading.keep_payloads)
+		drop_traced_samples(analysis->profile);
 	filter_clip_waits(&analysis->filter, analysis->profile);
 	if (analysis->loading.cpu_state >= CPU_STATE_OFF && !analysis->profile->has_off_cpu)
 		return error_advise(error_new("%s has no off-CPU samples", analysis->input),

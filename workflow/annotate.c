@@ -39,6 +39,7 @@ struct error *annotate_run(struct annotate *annotate)
 
 	TRY(source_files_create(&annotate->source_maps, &files));
 	TRY(listing_check_disassembler());
+	analysis->is_about_code = true;
 	TRY(analysis_load(analysis));
 	AUTO_FREE source_list sources = analysis_sources(analysis);
 	struct annotate_scope scope = { analysis->profile, analysis->names, &analysis->filter,

@@ -13,6 +13,7 @@ static struct error *load(struct diff *diff)
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		struct analysis *analysis = &diff->sides[side];
 
+		analysis->is_about_code = true;
 		analysis->counts_callers = diff->children;
 		TRY(analysis_check_output(analysis, diff->path));
 		TRY(error_context(analysis_load(analysis), "the %s recording",

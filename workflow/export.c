@@ -108,6 +108,7 @@ struct error *export_run(struct analysis *analysis, enum export_format format,
 	analysis->naming.joins_strays = exporter->joins_strays;
 	if (analysis->naming.unnamed == UNNAMED_UNCHOSEN)
 		analysis->naming.unnamed = exporter->unnamed;
+	analysis->is_about_code = true;
 	TRY(analysis_load(analysis));
 	TRY(analysis_open_output(analysis, path, &output));
 	if (exporter->is_binary && isatty(fileno(output.stream)))

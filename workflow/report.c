@@ -54,6 +54,7 @@ struct error *report_run(struct report *report)
 	TRY(source_files_create(&report->source_maps, &files));
 	report->analysis.counts_callers = report->query.children || report->is_tui;
 	report->analysis.shows_programs = !report->is_tui;
+	report->analysis.is_about_code = true;
 	TRY(analysis_load(&report->analysis));
 	TRY(adapt_to_recording(report));
 	if (!report->is_tui)

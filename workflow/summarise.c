@@ -17,7 +17,7 @@ struct error *summarise_run(struct summarise *job)
 	analysis->naming.lines = analysis->naming.joins_strays = true;
 	if (analysis->inline_frames == SWITCH_DEFAULT)
 		analysis->inline_frames = SWITCH_ON;
-	analysis->shows_programs = true;
+	analysis->shows_programs = analysis->is_about_code = true;
 	TRY(analysis_load(analysis));
 	AUTO_SUMMARY summary =
 		summary_compute(analysis->profile, analysis->names, &analysis->filter);

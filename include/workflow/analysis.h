@@ -15,6 +15,8 @@ struct analysis {
 	enum option_switch inline_frames, demangle, guess;
 	bool is_strict, is_forced;
 	bool needs_no_samples;
+	bool is_about_code;  /* The events that `--trace` added are left out, unless --event is
+				given. */
 	bool counts_callers; /* The filters of code also pass a sample for its callers. */
 	bool shows_programs; /* The command's own text opens with the programs that did not run. */
 

@@ -297,6 +297,9 @@ struct error *merge_plan_make(const char *const *paths, size_t count, struct mer
 	}
 	plan->info = *plan->inputs.items[0].info;
 	plan->info.command_line = "perfrig merge";
+	/* One input's target says nothing of the others' tasks. */
+	if (count > 1)
+		plan->info.target = NULL;
 	memset(&plan->info.sources, 0, sizeof(plan->info.sources));
 	if (!is_one_boot) {
 		TRY(align_boots(plan));

@@ -26,6 +26,7 @@ static const struct fact_place {
 	{ FACT_DEVICE, TEXT, INFO(device) },
 	{ FACT_PROGRAMS, TEXT, INFO(programs) },
 	{ FACT_TARGET, TEXT, INFO(target) },
+	{ FACT_TRACED, TEXT, INFO(traced) },
 	{ FACT_CPU_COUNT, NUMBER_32, INFO(cpu_count) },
 	{ FACT_WALL_CLOCK_NS, NUMBER_64, INFO(wall_clock_ns) },
 	{ FACT_SAMPLE_CLOCK_NS, NUMBER_64, INFO(sample_clock_ns) },

@@ -2,6 +2,7 @@
 #include "abilities.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -13,13 +14,26 @@
 
 #define PROBE_PERIOD 1000000
 
-int event_open(const struct attributes *attributes, int tid, int cpu)
+int event_open_in_group(const struct attributes *attributes, int tid, int cpu, int leader)
 {
 	/* The kernel may write to its argument. */
 	struct attributes copy = *attributes;
 
 	copy.size = sizeof(copy);
-	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, -1, 0UL);
+	return (int)syscall(SYS_perf_event_open, &copy, tid, cpu, leader, 0UL);
+}
+
+int event_open(const struct attributes *attributes, int tid, int cpu)
+{
+	return event_open_in_group(attributes, tid, cpu, -1);
+}
+
+int event_hold(const struct attributes *attributes)
+{
+	int fd = event_open(attributes, 0, -1);
+
+	fcntl(fd, F_SETFD, FD_CLOEXEC);
+	return fd;
 }
 
 int event_try(const struct attributes *attributes, int tid, int cpu)

@@ -23,5 +23,12 @@ void abilities_print(const struct abilities *can);
 
 /* Like perf_event_open. */
 int event_open(const struct attributes *attributes, int tid, int cpu);
+/* `leader` is the group's first event, or -1. */
+int event_open_in_group(const struct attributes *attributes, int tid, int cpu, int leader);
+/*
+ * Closing the last event of a tracepoint takes tens of milliseconds. While the descriptor that this
+ * gives is open, no other is the last. It may be -1.
+ */
+int event_hold(const struct attributes *attributes);
 /* Opens and closes the event. Returns 0, or why it failed. */
 int event_try(const struct attributes *attributes, int tid, int cpu);

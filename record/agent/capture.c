@@ -111,14 +111,8 @@ static struct error *start(struct capture *capture)
 
 static void send_status(const struct capture *capture)
 {
-	AUTO_BUFFER payload = { 0 };
-	struct field_writer out = fields_little_endian(&payload);
-
-	put_u64(out, capture->collector.samples);
-	put_u64(out, capture->collector.lost_samples);
-	put_u64(out, (capture->end_ns ?: monotonic_ns()) - capture->start_ns);
-	put_u64(out, memory_state_read().spare);
-	link_send(FRAME_STATUS, buffer_bytes(&payload));
+	link_send_status(capture->collector.samples, capture->collector.lost_samples,
+			 (capture->end_ns ?: monotonic_ns()) - capture->start_ns);
 }
 
 /* Returns false once there is nobody left to record. */

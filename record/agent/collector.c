@@ -48,13 +48,14 @@ static void hit_chain(struct collector *collector, struct cursor *cursor)
 }
 
 /* A timer's event, for one, names its callback by address. */
-static void hit_callback(struct collector *collector, struct tracepoint_field field,
-			 struct cursor raw)
+static void hit_fields(struct collector *collector, const field_list *fields, struct cursor raw)
 {
-	cursor_skip(&raw, field.offset);
-	if (field.size)
-		kernel_code_hit(collector->kernel_code,
-				field.size == 8 ? cursor_u64(&raw) : cursor_u32(&raw));
+	vector_for_each (field, fields) {
+		struct cursor value = raw;
+
+		cursor_skip(&value, field->offset);
+		kernel_code_hit(collector->kernel_code, cursor_word(&value, field->size));
+	}
 }
 
 /* Skips the user's registers. A kernel thread has none. */
@@ -109,8 +110,8 @@ static bool take_sample(struct collector *collector, struct cpu_rings *rings,
 	if (attributes->sample_type & SAMPLE_CALLCHAIN)
 		hit_chain(collector, &cursor);
 	if (attributes->sample_type & SAMPLE_RAW)
-		hit_callback(collector, event->callback,
-			     cursor_split(&cursor, cursor_u32(&cursor)));
+		hit_fields(collector, &event->code_fields,
+			   cursor_split(&cursor, cursor_u32(&cursor)));
 	/* A chain's outer frames change least, so samples without a stack line up at their ends. */
 	uint64_t start_addr = -(uint64_t)record->size;
 
@@ -133,15 +134,52 @@ static bool take_sample(struct collector *collector, struct cpu_rings *rings,
 	return true;
 }
 
-static void put_lost(struct collector *collector, const struct origin *origin, uint64_t count)
+/* Records of one ring that were lost in a row. */
+struct loss {
+	struct origin origin; /* of the last record that was read, whether kept or not */
+	uint64_t count;
+	uint64_t *total;
+};
+
+/*
+ * The record's time lies inside the gap, so that readers can distrust just that stretch. It has a
+ * count only for samples: the other losses are told apart, as facts.
+ */
+static void close_loss(struct collector *collector, struct loss *loss, uint64_t time_ns)
 {
 	struct field_writer out = fields_native(&collector->records.timed);
+	struct origin origin = loss->origin;
+
+	if (!loss->count)
+		return;
 	size_t start = put_record_start(out, RECORD_LOST, 0);
 
+	origin.time_ns = time_ns;
 	put_u64(out, source_id(LEAD_EVENT));
-	put_u64(out, count);
-	records_end(&collector->records, start, origin);
-	collector->lost_samples += count;
+	put_u64(out, loss->total == &collector->lost_samples ? loss->count : 0);
+	records_end(&collector->records, start, &origin);
+	*loss->total += loss->count;
+	loss->count = 0;
+}
+
+/* Call this after each record of the ring, once `loss->origin` is that record's. */
+static void follow_loss(struct collector *collector, struct loss *loss, struct ring *ring,
+			bool was_kept)
+{
+	loss->count += ring_take_losses(ring) + !was_kept;
+	if (was_kept)
+		close_loss(collector, loss, loss->origin.time_ns - 1);
+}
+
+static void close_last_loss(struct collector *collector, struct loss *loss, struct ring *ring)
+{
+	bool has_clock = collector->sampler.plan->tracker.use_clockid;
+
+	loss->count += ring_take_losses(ring);
+	if (loss->origin.time_ns)
+		close_loss(collector, loss, loss->origin.time_ns + 1);
+	else if (loss->count)
+		close_loss(collector, loss, has_clock ? monotonic_ns() : 0);
 }
 
 /* The rings hold far more than the queue, so the link gets time for as long as they have space. */
@@ -159,43 +197,37 @@ static bool wait_for_link(const struct sampler *sampler, uint64_t deadline_ns)
 	return true;
 }
 
-/* Returns how many were lost. */
-static uint64_t drain_ring(struct collector *collector, struct cpu_rings *rings, struct ring *ring,
-			   struct origin *origin, uint64_t deadline_ns)
+static void drain_ring(struct collector *collector, struct cpu_rings *rings, struct ring *ring,
+		       struct loss loss, uint64_t deadline_ns)
 {
-	uint64_t lost = 0;
-
+	loss.origin.cpu = rings->cpu;
 	for (struct record_header *record; (record = ring_next(ring, &collector->scratch));) {
 		if (record->type == RECORD_SAMPLE)
-			lost += !take_sample(collector, rings, record,
-					     wait_for_link(&collector->sampler, deadline_ns),
-					     origin);
+			follow_loss(collector, &loss, ring,
+				    take_sample(collector, rings, record,
+						wait_for_link(&collector->sampler, deadline_ns),
+						&loss.origin));
 		else
 			take_other_record(collector, record);
 		if (collector->records.timed.size >= BATCH_SIZE)
 			records_send(&collector->records);
 	}
-	return lost + ring_take_losses(ring);
+	close_last_loss(collector, &loss, ring);
 }
 
 static void drain_samples(struct collector *collector, struct cpu_rings *rings,
 			  uint64_t deadline_ns)
 {
-	struct origin origin = { .cpu = rings->cpu };
-	uint64_t lost = drain_ring(collector, rings, &rings->samples, &origin, deadline_ns);
-
-	if (lost)
-		put_lost(collector, &origin, lost);
+	drain_ring(collector, rings, &rings->samples,
+		   (struct loss){ .total = &collector->lost_samples }, deadline_ns);
 }
 
 static void drain_traces(struct collector *collector, struct cpu_rings *rings, uint64_t deadline_ns)
 {
-	struct origin origin = { .cpu = rings->cpu };
+	struct loss loss = { .total = &collector->lost_trace_events };
 
-	collector->lost_trace_events +=
-		drain_ring(collector, rings, &rings->system_traces, &origin, deadline_ns);
-	collector->lost_trace_events +=
-		drain_ring(collector, rings, &rings->target_traces, &origin, deadline_ns);
+	drain_ring(collector, rings, &rings->system_traces, loss, deadline_ns);
+	drain_ring(collector, rings, &rings->target_traces, loss, deadline_ns);
 }
 
 /* Switches can far outnumber samples, so a slow link drops them too. */
@@ -203,25 +235,26 @@ static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 			   uint64_t deadline_ns)
 {
 	struct records *records = &collector->records;
+	struct loss loss = { .origin.cpu = rings->cpu, .total = &collector->lost_switches };
 
 	for (const struct record_header *record;
 	     (record = ring_next(&rings->switches, &collector->scratch));) {
 		if (record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE)
 			continue;
-		struct origin origin = sampler_take_origin(&collector->sampler, record);
+		bool has_room = wait_for_link(&collector->sampler, deadline_ns);
 
-		scheduling_saw_switch(&collector->scheduling, &origin);
-		switch_trail_see_switch(&rings->trail, records, &origin,
+		loss.origin = sampler_take_origin(&collector->sampler, record);
+		scheduling_saw_switch(&collector->scheduling, &loss.origin);
+		switch_trail_see_switch(&rings->trail, records, &loss.origin,
 					record->misc & MISC_SWITCH_OUT);
-		if (wait_for_link(&collector->sampler, deadline_ns))
+		follow_loss(collector, &loss, &rings->switches, has_room);
+		if (has_room)
 			buffer_append(&records->timed, record, record->size);
-		else
-			collector->lost_switches++;
 		if (records->timed.size >= BATCH_SIZE)
 			records_send(records);
 	}
 	switch_trail_end_round(&rings->trail, records);
-	collector->lost_switches += ring_take_losses(&rings->switches);
+	close_last_loss(collector, &loss, &rings->switches);
 }
 
 static void note_loss(struct collector *collector, enum note_fact fact, uint64_t *noted,

@@ -202,6 +202,8 @@ static void take_ending(struct command *command, struct command_ending ending)
 {
 	bool has_daemon = ending.has_survivors && !ending.status;
 
+	command->ending = ending;
+	command->has_ending = true;
 	link_send_number(FRAME_COMMAND_ENDED, ending.status);
 	command->has_ended |= !has_daemon || !command->waits_for_daemons;
 	if (has_daemon && !command->has_ended)
@@ -256,6 +258,9 @@ void command_finish(struct command *command)
 	}
 	for (int i = 0; i < MAX_LAST_READS && pass_output(command); i++)
 		link_has_room(UINT64_MAX);
+	for (int i = 0; i < 2; i++)
+		if (command->outputs[i] >= 0)
+			close(take_fd(&command->outputs[i]));
 	waitpid(command->keeper_pid, NULL, 0);
 	command->keeper_pid = 0;
 }

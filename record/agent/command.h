@@ -6,6 +6,7 @@
 
 #include <sys/types.h>
 
+#include "keeper.h"
 #include "link.h"
 #include "perfdata/wire/request.h"
 
@@ -18,6 +19,8 @@ struct command {
 	int outputs[2];		/* -1 where the command has the host's own streams */
 	bool waits_for_daemons; /* Only with a time limit, since a daemon may never end. */
 	bool has_ended;		/* with all that is waited for */
+	bool has_ending;
+	struct command_ending ending;
 };
 
 /* Makes the process, which waits. Call it before opening anything that it should not inherit. */

@@ -34,6 +34,15 @@ int counter_try(struct attributes *attributes, int cpu)
 	return 0;
 }
 
+struct error *counters_explain_group(const char *member)
+{
+	return error_advise(
+		error_new(
+			"%s does not fit in its group: that needs more counters than a core has, or mixes PMUs",
+			member),
+		"Make the group smaller. Events outside groups take turns on the counters.");
+}
+
 /* Some counters, such as a Cortex-A8's or A9's, cannot leave out the kernel. */
 static struct attributes plain_cycles(const struct abilities *can)
 {

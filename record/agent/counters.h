@@ -12,9 +12,24 @@ static inline bool event_uses_counter(const struct attributes *attributes)
 	return attributes->type != TYPE_SOFTWARE && attributes->type != TYPE_TRACEPOINT;
 }
 
+static inline bool event_is_clock(const struct attributes *attributes)
+{
+	return attributes->type == TYPE_SOFTWARE && attributes->config <= SOFTWARE_TASK_CLOCK;
+}
+
+/* With the kernel left out, these would open, and always count 0. */
+static inline bool event_happens_in_kernel(const struct attributes *attributes)
+{
+	return attributes->type == TYPE_SOFTWARE && (attributes->config == SOFTWARE_SWITCHES ||
+						     attributes->config == SOFTWARE_MIGRATIONS);
+}
+
 /* Like event_try for this thread, but sets exclude_guest if the PMU insists on it, as Apple's does.
  */
 int counter_try(struct attributes *attributes, int cpu);
+
+/* For an event that opens alone, but not in its group. */
+NEVER_NULL struct error *counters_explain_group(const char *member);
 
 /*
  * Burns cycles on each CPU until its counter gives a sample, and appends those where none comes.

@@ -2,6 +2,7 @@
 #include "event_names.h"
 
 #include "base/text.h"
+#include "pmus.h"
 #include "tracepoints.h"
 
 static const struct {
@@ -34,6 +35,23 @@ static const struct {
 	{ "emulation-faults", TYPE_SOFTWARE, 8 },
 };
 
+static const char *const caches[] = { "L1-dcache-", "L1-icache-", "LLC-", "dTLB-",
+				      "iTLB-",	    "branch-",	  "node-" };
+/* Each operation's accesses, then its misses. */
+static const char *const counts[] = { "loads",	      "load-misses", "stores",
+				      "store-misses", "prefetches",  "prefetch-misses" };
+
+void event_names_list_generic(string_list *names, struct arena *storage)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(named_events); i++)
+		if (!i || named_events[i].type != named_events[i - 1].type ||
+		    named_events[i].config != named_events[i - 1].config)
+			vector_push(names, named_events[i].name);
+	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++)
+		for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+			vector_push(names, arena_printf(storage, "%s%s", caches[cache], counts[i]));
+}
+
 static bool find_named(const char *name, struct attributes *attributes)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(named_events); i++) {
@@ -48,12 +66,6 @@ static bool find_named(const char *name, struct attributes *attributes)
 
 static bool find_cache_event(const char *name, struct attributes *attributes)
 {
-	static const char *const caches[] = { "L1-dcache-", "L1-icache-", "LLC-", "dTLB-",
-					      "iTLB-",	    "branch-",	  "node-" };
-	/* Each operation's accesses, then its misses. */
-	static const char *const counts[] = { "loads",	      "load-misses", "stores",
-					      "store-misses", "prefetches",  "prefetch-misses" };
-
 	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++) {
 		const char *rest = text_after(name, caches[cache]);
 
@@ -109,29 +121,62 @@ static struct error *unknown_event(const char *name)
 		return error_advise(error, "Did you mean %s?", meant);
 	return error_advise(
 		error,
-		"Use a name such as cycles or page-faults, a raw code such as r11, or a tracepoint such as sched:sched_switch.");
+		"Use a name such as cycles or page-faults, a raw code such as r11, or a tracepoint such as sched:sched_switch.\n`perfrig list` shows those of the device.");
 }
 
-struct error *event_name_parse(const char *name, struct attributes *attributes, size_t *base_length)
+static struct error *parse_pmu_event(const char *name, struct named_event *event)
 {
+	AUTO_FREE char *pmu = xstrndup(name, strcspn(name, "/"));
+	const char *start = name + strlen(pmu) + 1;
+	AUTO_FREE char *terms = xstrndup(start, strcspn(start, "/"));
+	const char *rest = start + strlen(terms);
+
+	if (!*rest++)
+		return error_usage("the event %s has no closing slash", name);
+	event->base_length = rest - name;
+	TRY(pmu_parse(pmu, terms, event));
+	return apply_modifiers(name, rest + (*rest == ':'), &event->attributes);
+}
+
+struct error *event_name_parse(const char *name, struct named_event *event)
+{
+	struct attributes *attributes = &event->attributes;
 	AUTO_FREE char *first = xstrndup(name, strcspn(name, ":"));
 	const char *rest = name + strlen(first);
 
-	if (strpbrk(name, "/{}*"))
-		return error_advise(
-			error_usage(
-				"the event '%s' is not supported: perfrig has no groups, wildcards or PMU terms",
-				name),
-			"List the events one by one; a PMU's event has a raw code, such as r11.");
-	if (!find_counter(first, attributes)) {
-		if (!*rest || !rest[1 + strspn(rest + 1, "ukhp")])
+	if (strchr(name, '/'))
+		return parse_pmu_event(name, event);
+	bool is_found = find_counter(first, attributes);
+
+	if (!is_found && (!*rest || !rest[1 + strspn(rest + 1, "ukhp")])) {
+		TRY(pmus_find_event(first, event, &is_found));
+		if (!is_found)
 			return unknown_event(first);
+	} else if (!is_found) {
 		rest += 1 + strcspn(rest + 1, ":");
 		AUTO_FREE char *tracepoint = xstrndup(name, rest - name);
 
 		attributes->type = TYPE_TRACEPOINT;
 		TRY(tracepoint_find(tracepoint, &attributes->config));
 	}
-	*base_length = rest - name;
+	event->base_length = rest - name;
 	return *rest ? apply_modifiers(name, rest + 1, attributes) : NULL;
+}
+
+char *named_event_title(const struct named_event *event, const char *name, bool is_narrowed)
+{
+	bool needs_colon = event->label || (!name[event->base_length] && !strchr(name, '/'));
+
+	return xasprintf("%s%s", event->label ?: name,
+			 !is_narrowed  ? ""
+			 : needs_colon ? ":u"
+				       : "u");
+}
+
+void named_event_release(struct named_event *event)
+{
+	free(event->label);
+	free(event->unit);
+	free(event->scale);
+	vector_release(&event->cpus);
 }

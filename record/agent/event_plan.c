@@ -2,11 +2,11 @@
 #include "event_plan.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "counters.h"
+#include "event_lists.h"
 #include "event_names.h"
 #include "link.h"
 #include "perfdata/event.h"
@@ -15,7 +15,6 @@
 #include "trace_sets.h"
 
 enum {
-	MAX_EVENTS = 512,
 	NO_SAMPLE_CAME = -1, /* in the place of an errnum */
 };
 
@@ -73,10 +72,12 @@ static void set_rate(const struct chooser *chooser, struct attributes *attribute
 {
 	const struct request *request = chooser->request;
 
-	attributes->freq =
-		!request->period && (attributes->type != TYPE_TRACEPOINT || request->frequency);
-	attributes->period_or_frequency =
-		attributes->freq ? chooser->frequency : MAX(request->period, 1);
+	if (!attributes->period_or_frequency) {
+		attributes->freq = !request->period &&
+				   (attributes->type != TYPE_TRACEPOINT || request->frequency);
+		attributes->period_or_frequency =
+			attributes->freq ? chooser->frequency : MAX(request->period, 1);
+	}
 	/* With this field and a fixed period, the kernel would sample every software event. */
 	if (attributes->freq)
 		attributes->sample_type |= SAMPLE_PERIOD;
@@ -87,6 +88,7 @@ static void planned_event_release(struct planned_event *event)
 	free(event->name);
 	free(event->tracepoint);
 	vector_release(&event->missing_cpus);
+	vector_release(&event->code_fields);
 	if (event->held_fd > 0)
 		close(event->held_fd);
 	*event = (struct planned_event){ 0 };
@@ -96,14 +98,21 @@ static struct error *describe_event(const struct chooser *chooser, const char *n
 				    struct planned_event *event)
 {
 	struct attributes *attributes = &event->attributes;
-	size_t base_length;
+	AUTO_NAMED_EVENT named = { .attributes = chooser->common };
 
-	*attributes = chooser->common;
-	TRY(event_name_parse(name, attributes, &base_length));
+	TRY(event_name_parse(name, &named));
+	if (named.is_shared)
+		return error_advise(
+			error_new("%s belongs to no core, so it cannot be sampled", name),
+			"Count it with `perfrig stat -a`.");
+	*attributes = named.attributes;
+	vector_for_each (cpu, chooser->cpus)
+		if (named.cpus.count && !id_list_contains(&named.cpus, *cpu))
+			vector_push(&event->missing_cpus, *cpu);
 	set_rate(chooser, attributes);
 	if (attributes->type == TYPE_TRACEPOINT) {
-		event->tracepoint = xstrndup(name, base_length);
-		event->callback = tracepoint_find_field(event->tracepoint, "function");
+		event->tracepoint = xstrndup(name, named.base_length);
+		tracepoint_find_code_fields(event->tracepoint, &event->code_fields);
 		attributes->sample_type |= SAMPLE_RAW;
 	}
 	/* Newer kernels refuse a user who asks for their frames, even on an event that has none. */
@@ -111,13 +120,13 @@ static struct error *describe_event(const struct chooser *chooser, const char *n
 					       chooser->can->chain_exclusion &&
 					       (attributes->sample_type & SAMPLE_CALLCHAIN);
 	if (chooser->can->kernel_samples || attributes->exclude_kernel) {
-		event->name = xstrdup(name);
+		event->name = named_event_title(&named, name, false);
 		return NULL;
 	}
 	if (attributes->exclude_user || event->tracepoint)
 		return permissions_explain(EACCES, name, 1);
 	attributes->exclude_kernel = attributes->exclude_hv = true;
-	event->name = xasprintf("%s%su", name, name[base_length] ? "" : ":");
+	event->name = named_event_title(&named, name, true);
 	return NULL;
 }
 
@@ -134,11 +143,13 @@ static bool has_dead_counter(const struct chooser *chooser, uint32_t cpu)
 /* Returns why the event is missing on some CPU, or 0. */
 static int find_missing_cpus(const struct chooser *chooser, struct planned_event *event)
 {
-	int last_errnum = 0;
+	int last_errnum = event->missing_cpus.count ? ENOENT : 0;
 
-	if (event->tracepoint && (event->held_fd = event_open(&event->attributes, 0, -1)) >= 0)
-		fcntl(event->held_fd, F_SETFD, FD_CLOEXEC);
+	if (event->tracepoint)
+		event->held_fd = event_hold(&event->attributes);
 	vector_for_each (cpu, chooser->cpus) {
+		if (id_list_contains(&event->missing_cpus, *cpu))
+			continue;
 		int errnum = counter_try(&event->attributes, (int)*cpu);
 
 		if (!errnum && event_uses_counter(&event->attributes) &&
@@ -230,29 +241,22 @@ static void choose_tracker(const struct abilities *can, struct event_plan *plan)
 static struct error *add_event(const struct chooser *chooser, const char *name,
 			       struct event_plan *plan)
 {
-	if (plan->events.count == MAX_EVENTS)
-		return error_usage("at most %d events can be recorded at once", MAX_EVENTS);
 	vector_push(&plan->events, (struct planned_event){ 0 });
 	return choose_event(chooser, name, vector_last(&plan->events));
 }
 
-static struct error *add_events(const struct chooser *chooser, const char *names,
-				struct event_plan *plan)
+static struct error *add_asked_events(const struct chooser *chooser, struct event_plan *plan)
 {
-	AUTO_FREE char *copy = xstrdup(names);
-	AUTO_ARENA storage = { 0 };
-	/* Groups and PMU terms hold commas, and are refused whole. */
-	const char *separators = strpbrk(names, "/{") ? "" : ",";
+	AUTO_EVENT_LIST list = { 0 };
 
-	for (char *rest = copy, *name; (name = strsep(&rest, separators));) {
-		AUTO_FREE string_list matches = { 0 };
-
-		if (strpbrk(name, "*?"))
-			TRY(tracepoints_match(name, &storage, &matches));
-		else
-			vector_push(&matches, name);
-		vector_for_each (match, &matches)
-			TRY(add_event(chooser, *match, plan));
+	vector_for_each (text, &chooser->request->events)
+		TRY(event_list_add(&list, *text));
+	vector_for_each (listed, &list.events) {
+		TRY(add_event(chooser, listed->name, plan));
+		vector_last(&plan->events)->is_member = listed->is_member;
+		/* An event with larger copies takes the place of the first, and would leave its
+		 * group. */
+		plan->may_enlarge_copies &= !listed->is_member;
 	}
 	return NULL;
 }
@@ -285,26 +289,25 @@ static bool has_tracepoint(const struct event_plan *plan, const char *name)
 	return false;
 }
 
-/* Whatever -F and -c say, a set has every event. Only wake-ups are worth their stacks. */
+/* Whatever -F and -c say, a set has every event. */
 static struct error *add_trace_set(struct chooser chooser, enum trace_set set,
 				   struct event_plan *plan)
 {
 	static const struct request every_event = { .period = 1 };
-	AUTO_FREE string_list names = { 0 };
+	const struct attributes with_stacks = chooser.common;
+	AUTO_FREE set_member_list members = { 0 };
 
 	chooser.request = &every_event;
-	if (set != TRACE_SCHED)
-		chooser.common = plan->tracker;
-	trace_set_list(set, &names);
-	vector_for_each (name, &names) {
-		if (has_tracepoint(plan, *name))
+	trace_set_list(set, &members);
+	vector_for_each (member, &members) {
+		if (has_tracepoint(plan, member->name))
 			continue;
-		TRY(add_event(&chooser, *name, plan));
-		if (set != TRACE_SCHED)
-			vector_last(&plan->events)->role =
-				set == TRACE_SYSCALLS ? ROLE_TARGET_TRACE : ROLE_SYSTEM_TRACE;
+		chooser.common = member->role == ROLE_SAMPLES ? with_stacks : plan->tracker;
+		TRY(add_event(&chooser, member->name, plan));
+		vector_last(&plan->events)->role = member->role;
+		vector_last(&plan->events)->is_of_set = true;
 	}
-	if (set != TRACE_SCHED || !names.count)
+	if (set != TRACE_SCHED || !members.count)
 		return NULL;
 	plan->has_wakers = true;
 	/* Every switch and wake-up on the device takes a copy, so the rings bear no larger ones. */
@@ -342,9 +345,8 @@ struct error *event_plan_choose(const struct request *request, const struct abil
 	if (request->kernel_chains)
 		add_call_graphs(&chooser, &chooser.common);
 	if (!request->events.count)
-		TRY(add_events(&chooser, request->off_cpu ? "cpu-clock" : "cycles", plan));
-	vector_for_each (names, &request->events)
-		TRY(add_events(&chooser, *names, plan));
+		TRY(add_event(&chooser, request->off_cpu ? "cpu-clock" : "cycles", plan));
+	TRY(add_asked_events(&chooser, plan));
 	if (request->off_cpu)
 		TRY(add_off_cpu_event(&chooser, plan));
 	for (enum trace_set set = 0; set < TRACE_SET_COUNT; set++)

@@ -18,9 +18,10 @@ struct planned_event {
 	struct attributes attributes;
 	enum event_role role;
 	id_list missing_cpus;
-	struct tracepoint_field callback; /* holds the address of a kernel function */
-	/* Closing a tracepoint's last event takes tens of milliseconds. This one is kept open. */
-	int held_fd;
+	bool is_of_set; /* `--trace` added it */
+	bool is_member; /* of a group with the event before it */
+	field_list code_fields;
+	int held_fd; /* see event_hold */
 };
 
 /*

@@ -30,6 +30,7 @@ static void put_events(struct field_writer out, const struct event_plan *plan,
 		       struct note_writer *notes)
 {
 	AUTO_FREE string_list tracepoints = { 0 };
+	AUTO_BUFFER traced = { 0 };
 	size_t start;
 
 	for (size_t i = 0; i < plan->events.count; i++) {
@@ -49,10 +50,14 @@ static void put_events(struct field_writer out, const struct event_plan *plan,
 		put_sized_string(out, event->name);
 		put_u64(out, source_id(i));
 		note_source_name(notes, i, event->name);
+		if (event->is_of_set)
+			buffer_printf(&traced, " %s ", event->name);
 		if (event->tracepoint)
 			vector_push(&tracepoints, event->tracepoint);
 	}
 	put_record_end(out, start);
+	if (traced.size)
+		note_text_fact(notes, FACT_TRACED, buffer_string(&traced));
 	if (tracepoints.count)
 		tracepoints_put_formats(out, &tracepoints);
 }

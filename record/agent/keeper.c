@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -31,18 +32,26 @@ static void interrupt_wait(int number UNUSED)
 {
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+	return time.tv_sec * NS_PER_SECOND + time.tv_usec * UINT64_C(1000);
+}
+
 /* Waits for the children that have ended, and tells the agent if the command is one. */
 static bool has_children(pid_t command, int agent)
 {
 	struct command_ending ending = { 0 };
 	bool has_command_ended = false;
 	pid_t ended;
+	struct rusage usage;
 	int status;
 
-	while ((ended = waitpid(-1, &status, WNOHANG)) > 0) {
+	while ((ended = wait4(-1, &status, WNOHANG, &usage)) > 0) {
 		if (ended != command)
 			continue;
 		has_command_ended = true;
+		ending.user_ns = ns_of(usage.ru_utime);
+		ending.system_ns = ns_of(usage.ru_stime);
 		ending.status = WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status)
 						    : WEXITSTATUS(status);
 	}

@@ -7,7 +7,8 @@
 /* What the agent hears when the command ends. The keeper ends once all that it started have too. */
 struct command_ending {
 	uint32_t status;
-	uint32_t has_survivors; /* as when it became a daemon */
+	uint32_t has_survivors;	     /* as when it became a daemon */
+	uint64_t user_ns, system_ns; /* with the children that it waited for */
 };
 
 /* Makes this process the parent of whatever its descendants leave behind. */

@@ -75,6 +75,18 @@ void link_send(enum frame_kind kind, struct bytes payload)
 	write_queue();
 }
 
+void link_send_status(uint64_t samples, uint64_t lost_samples, uint64_t elapsed_ns)
+{
+	AUTO_BUFFER payload = { 0 };
+	struct field_writer out = fields_little_endian(&payload);
+
+	put_u64(out, samples);
+	put_u64(out, lost_samples);
+	put_u64(out, elapsed_ns);
+	put_u64(out, memory_state_read().spare);
+	link_send(FRAME_STATUS, buffer_bytes(&payload));
+}
+
 void link_send_number(enum frame_kind kind, uint32_t number)
 {
 	AUTO_BUFFER payload = { 0 };

@@ -14,6 +14,7 @@ void link_open(void);
 /* These never block and never drop a frame. */
 void link_send(enum frame_kind kind, struct bytes payload);
 void link_send_number(enum frame_kind kind, uint32_t number);
+void link_send_status(uint64_t samples, uint64_t lost_samples, uint64_t elapsed_ns);
 void link_note(const char *format, ...) PRINTF_LIKE(1, 2);
 void link_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -4,9 +4,11 @@
 #include "abilities.h"
 #include "capture.h"
 #include "counters.h"
+#include "counting.h"
 #include "cpu_watch.h"
 #include "link.h"
 #include "markers.h"
+#include "offers.h"
 
 static struct error *serve(const char *mode, char **words)
 {
@@ -15,6 +17,10 @@ static struct error *serve(const char *mode, char **words)
 	TRY(request_from_words(words, &request));
 	if (strcmp(mode, "cpu") == 0)
 		return cpu_watch(&request);
+	if (strcmp(mode, "stat") == 0)
+		return counting_run(&request);
+	if (strcmp(mode, "list") == 0)
+		return offers_send();
 	if (!request.marker)
 		return capture_run(&request);
 	if (!markers_send(request.marker))
@@ -34,7 +40,8 @@ int main(int argc, char **argv)
 		abilities_probe(&abilities);
 		abilities_print(&abilities);
 		counters_print(&abilities);
-	} else if (strcmp(mode, "record") == 0 || strcmp(mode, "cpu") == 0) {
+	} else if (strcmp(mode, "record") == 0 || strcmp(mode, "cpu") == 0 ||
+		   strcmp(mode, "stat") == 0 || strcmp(mode, "list") == 0) {
 		/* Failures travel in the stream, since not every transport passes on a status. */
 		link_open();
 		link_close(serve(mode, argv + 2));

@@ -108,9 +108,10 @@ struct ring_sizes ring_sizes_wanted(const struct ring_needs *needs, struct memor
 	};
 
 	sizes.samples = MAX(round_up_to_ring(wanted), sizes.fewest_for_samples);
-	/* -m also helps a recording that loses mappings or switches. */
-	if (needs->asked_size) {
-		sizes.tasks = MAX(sizes.tasks, sizes.samples / 4);
+	/* -m also helps a recording that loses mappings or switches. With wakers, it has
+	 * everyone's. */
+	if (needs->asked_size || needs->has_wakers) {
+		sizes.tasks = MAX(sizes.tasks, needs->asked_size ? sizes.samples / 4 : 0);
 		sizes.switches = sizes.switches ? MAX(sizes.switches, sizes.samples / 4) : 0;
 	}
 	limit_side_ring(&sizes.tasks, sizes.samples / 2);

@@ -16,6 +16,11 @@ enum {
 enum {
 	HARDWARE_CYCLES = 0,
 	SOFTWARE_CPU_CLOCK = 0,
+	SOFTWARE_TASK_CLOCK = 1,
+	SOFTWARE_SWITCHES = 3,
+	SOFTWARE_MIGRATIONS = 4,
+	SOFTWARE_EMULATION_FAULTS = 8,
+	READ_FORMAT_TIMES = 1 << 0 | 1 << 1,
 	READ_FORMAT_ID = 1 << 2,
 	READ_FORMAT_LOST = 1 << 4,
 };
@@ -92,6 +97,11 @@ _Static_assert(sizeof(struct attributes) == 128, "the layout of perf_event_attr"
 /* What `read` gives for READ_FORMAT_ID. `lost` follows with READ_FORMAT_LOST. */
 struct event_reading {
 	uint64_t count, id, lost;
+};
+
+/* What it gives for READ_FORMAT_TIMES. */
+struct timed_reading {
+	uint64_t count, enabled_ns, running_ns;
 };
 
 struct record_header {

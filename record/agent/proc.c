@@ -199,6 +199,21 @@ void cpu_list_read(const char *which, id_list *cpus)
 		vector_push(cpus, cpu);
 }
 
+struct error *cpu_list_choose(const char *wanted, id_list *cpus)
+{
+	AUTO_FREE id_list present = { 0 };
+
+	cpu_list_read("present", wanted ? &present : cpus);
+	if (!wanted)
+		return NULL;
+	if (!cpu_list_parse(wanted, cpus))
+		return error_usage("--cpu needs a list such as 0,2-3, not '%s'", wanted);
+	vector_for_each (cpu, cpus)
+		if (!id_list_contains(&present, *cpu))
+			return error_new("there is no CPU %" PRIu32, *cpu);
+	return NULL;
+}
+
 char *cpu_list_describe(const id_list *cpus)
 {
 	struct buffer text = { 0 };

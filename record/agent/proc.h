@@ -45,6 +45,8 @@ bool proc_is_in_container(void);
 bool cpu_list_parse(const char *text, id_list *cpus);
 /* `which` is "online" or "present". */
 void cpu_list_read(const char *which, id_list *cpus);
+/* The CPUs of the user's list, or for NULL all that are present. */
+MUST_CHECK struct error *cpu_list_choose(const char *wanted, id_list *cpus);
 /* "CPU 1" or "CPUs 2,3". The caller frees it. */
 NEVER_NULL char *cpu_list_describe(const id_list *cpus);
 

@@ -2,21 +2,16 @@
 #include "sampler.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "counters.h"
-#include "permissions.h"
 #include "proc.h"
 
 enum {
 	LARGEST_WATERMARK = 1 << 20,
-	ATTACH_ATTEMPTS = 3,
 	COUNT_THAT_MUST_SAMPLE = 50000000,
 };
-
-#define ALL_TASKS UINT32_MAX
 
 struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted, id_list *online)
 {
@@ -24,14 +19,10 @@ struct error *sampler_choose_cpus(struct sampler *sampler, const char *wanted, i
 
 	cpu_list_read("present", &present);
 	cpu_list_read("online", &running);
-	if (wanted && !cpu_list_parse(wanted, &chosen))
-		return error_usage("--cpu needs a list such as 0,2-3, not '%s'", wanted);
-	vector_for_each (cpu, &chosen)
-		if (!id_list_contains(&present, *cpu))
-			return error_new("there is no CPU %" PRIu32, *cpu);
+	TRY(cpu_list_choose(wanted, &chosen));
 	vector_for_each (cpu, &present) {
 		struct cpu_rings rings = { .cpu = *cpu,
-					   .is_sampled = !wanted || id_list_contains(&chosen, *cpu),
+					   .is_sampled = id_list_contains(&chosen, *cpu),
 					   .presence = { .cpu = *cpu,
 							 .is_online =
 								 id_list_contains(&running, *cpu),
@@ -88,18 +79,6 @@ struct origin sampler_take_origin(struct sampler *sampler, const struct record_h
 	return origin;
 }
 
-static struct error *explain_failure(int errnum, uint32_t tid)
-{
-	if (tid == ALL_TASKS)
-		return permissions_explain(errnum, "the whole system", 0);
-	/* With no descriptor left, /proc cannot say whose thread it is. */
-	if (errnum == EMFILE)
-		return permissions_explain(errnum, "so many threads", 2);
-	AUTO_FREE char *what = xasprintf("process %" PRIu32, proc_process_of(tid) ?: tid);
-
-	return permissions_explain(errnum, what, 2);
-}
-
 static void open_twins(struct sampler *sampler, struct cpu_rings *rings, size_t event,
 		       const struct attributes *attributes, int fd, uint32_t tid)
 {
@@ -116,6 +95,7 @@ struct ring_writer {
 	size_t ring_size;
 	struct attributes attributes;
 	const struct planned_event *event; /* NULL for one that takes no samples */
+	int leader;			   /* of its group, or -1 */
 };
 
 /* A ring that cannot be had gives ENOMEM. */
@@ -132,10 +112,12 @@ static struct error *open_event(struct sampler *sampler, struct cpu_rings *rings
 	attributes->wakeup_watermark = attributes->mmap && !sampler->target->is_system
 					       ? 1
 					       : MIN(size / 4, LARGEST_WATERMARK);
-	int fd = event_open(attributes, (int)tid, (int)rings->cpu);
+	int fd = event_open_in_group(attributes, (int)tid, (int)rings->cpu, writer.leader);
 
+	if (fd < 0 && errno == EINVAL && writer.leader >= 0)
+		return counters_explain_group(writer.event->name);
 	if (fd < 0)
-		return errno == ESRCH ? NULL : explain_failure(errno, tid);
+		return errno == ESRCH ? NULL : target_explain_failure(errno, tid);
 	if (writer.event && sampler->plan->events.count > 1)
 		remember_id(sampler, fd, writer.event - sampler->plan->events.items);
 	if (ring_add(writer.ring, fd, size)) {
@@ -160,13 +142,21 @@ static struct error *open_role(struct sampler *sampler, struct cpu_rings *rings,
 			    : role == ROLE_SYSTEM_TRACE ? &rings->system_traces
 							: &rings->target_traces;
 	size_t size = role == ROLE_SAMPLES ? sizes->samples : sizes->traces;
+	int leader = -1;
 
-	vector_for_each (event, &sampler->plan->events)
-		if (event->role == role && rings->is_sampled &&
-		    !id_list_contains(&event->missing_cpus, rings->cpu))
-			TRY(open_event(sampler, rings,
-				       (struct ring_writer){ ring, size, event->attributes, event },
-				       tid));
+	vector_for_each (event, &sampler->plan->events) {
+		size_t old_count = ring->fds.count;
+
+		leader = event->is_member ? leader : -1;
+		if (event->role != role || !rings->is_sampled ||
+		    id_list_contains(&event->missing_cpus, rings->cpu))
+			continue;
+		TRY(open_event(sampler, rings,
+			       (struct ring_writer){ ring, size, event->attributes, event, leader },
+			       tid));
+		if (leader < 0 && ring->fds.count > old_count)
+			leader = *vector_last(&ring->fds);
+	}
 	return NULL;
 }
 
@@ -174,8 +164,8 @@ static struct error *open_task(struct sampler *sampler, struct cpu_rings *rings,
 {
 	const struct event_plan *plan = sampler->plan;
 	const struct ring_sizes *sizes = &sampler->ring_sizes;
-	struct ring_writer tasks = { &rings->tasks, sizes->tasks, plan->tracker, NULL };
-	struct ring_writer switches = { &rings->switches, sizes->switches, plan->blank, NULL };
+	struct ring_writer tasks = { &rings->tasks, sizes->tasks, plan->tracker, NULL, -1 };
+	struct ring_writer switches = { &rings->switches, sizes->switches, plan->blank, NULL, -1 };
 
 	TRY(open_event(sampler, rings, tasks, tid));
 	TRY(open_role(sampler, rings, ROLE_SAMPLES, tid));
@@ -274,32 +264,11 @@ static void choose_ring_sizes(struct sampler *sampler, uint64_t ring_pages)
 			wanted_size >> 10);
 }
 
-static void list_tasks(const struct target *target, id_list *tids)
-{
-	tids->count = 0;
-	if (target->is_system)
-		vector_push(tids, ALL_TASKS);
-	else
-		target_list_threads(target, tids);
-}
-
-static bool has_new_tasks(const struct target *target, const id_list *known)
-{
-	AUTO_FREE id_list tids = { 0 };
-
-	list_tasks(target, &tids);
-	vector_for_each (tid, &tids)
-		if (!id_list_contains(known, *tid))
-			return true;
-	return false;
-}
-
 struct error *sampler_open(struct sampler *sampler, const struct event_plan *plan,
 			   const struct target *target, const struct target *chosen,
 			   uint64_t ring_pages)
 {
 	AUTO_FREE id_list tids = { 0 };
-	struct rlimit files;
 
 	sampler->plan = plan;
 	sampler->target = target;
@@ -307,17 +276,13 @@ struct error *sampler_open(struct sampler *sampler, const struct event_plan *pla
 	choose_ring_sizes(sampler, ring_pages);
 	size_t wanted_size = sampler->ring_sizes.samples;
 
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	target_allow_many_descriptors();
 	vector_for_each (rings, &sampler->cpus)
 		if (target->is_system)
 			cpu_presence_watch_closely(&rings->presence);
-	/* A thread that starts meanwhile may have inherited all, some or none of the events. */
-	for (int attempt = 0; attempt < ATTACH_ATTEMPTS && has_new_tasks(target, &tids);
+	for (int attempt = 0; attempt < ATTACH_ATTEMPTS && target_has_new_tasks(target, &tids);
 	     attempt++) {
-		list_tasks(target, &tids);
+		target_list_tasks(target, &tids);
 		TRY(open_with_largest_rings(sampler, &tids));
 	}
 	if (ring_pages && sampler->ring_sizes.samples < wanted_size)
@@ -392,7 +357,7 @@ void sampler_reopen(struct sampler *sampler, struct cpu_rings *rings)
 	for (size_t i = 0; i < RING_KIND_COUNT; i++)
 		dead_counts[i] = rings->all[i].fds.count;
 	close_twins(rings);
-	list_tasks(sampler->target, &tids);
+	target_list_tasks(sampler->target, &tids);
 	AUTO(error) *error = open_cpu(sampler, rings, &tids);
 
 	/* ENODEV means that it has left again, which the next look will show. */

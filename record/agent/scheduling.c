@@ -107,7 +107,7 @@ static void take_wakeup(struct scheduling *scheduling, const struct record_heade
 	event.tid = cursor_u32(&cursor);
 	if (cursor.failed || !hash_map_find(&scheduling->threads, event.tid, 0))
 		return;
-	if (link_has_room(0))
+	if (!link_is_over_budget())
 		note_event(notes, &event);
 	else
 		scheduling->lost_wakeups++;

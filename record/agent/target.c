@@ -2,6 +2,7 @@
 #include "target.h"
 
 #include <errno.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -137,6 +138,48 @@ void target_list_threads(const struct target *target, id_list *tids)
 		proc_list_ids(tids, "/proc/%" PRIu32 "/task", *pid);
 	vector_for_each (tid, &target->threads)
 		vector_push(tids, *tid);
+}
+
+void target_list_tasks(const struct target *target, id_list *tids)
+{
+	tids->count = 0;
+	if (target->is_system)
+		vector_push(tids, ALL_TASKS);
+	else
+		target_list_threads(target, tids);
+}
+
+bool target_has_new_tasks(const struct target *target, const id_list *known)
+{
+	AUTO_FREE id_list tids = { 0 };
+
+	target_list_tasks(target, &tids);
+	vector_for_each (tid, &tids)
+		if (!id_list_contains(known, *tid))
+			return true;
+	return false;
+}
+
+void target_allow_many_descriptors(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+}
+
+struct error *target_explain_failure(int errnum, uint32_t tid)
+{
+	if (tid == ALL_TASKS)
+		return permissions_explain(errnum, "the whole system", 0);
+	/* With no descriptor left, /proc cannot say whose thread it is. */
+	if (errnum == EMFILE)
+		return permissions_explain(errnum, "so many threads", 2);
+	AUTO_FREE char *what = xasprintf("process %" PRIu32, proc_process_of(tid) ?: tid);
+
+	return permissions_explain(errnum, what, 2);
 }
 
 bool target_has_ended(const struct target *target)

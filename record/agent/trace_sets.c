@@ -21,6 +21,7 @@ static const struct {
 } members[] = {
 	/* Unlike sched_wakeup, this one always fires in the waker. Linux 4.3 added it. */
 	{ TRACE_SCHED, NEEDED, "sched:sched_waking", "sched:sched_wakeup" },
+	ONE(TRACE_SCHED, OPTIONAL, "sched:sched_migrate_task"),
 	PAIR(TRACE_IRQ, NEEDED, "irq:irq_handler"),
 	PAIR(TRACE_IRQ, NEEDED, "irq:softirq"),
 	PAIR(TRACE_IRQ, OPTIONAL, "timer:hrtimer_expire"),
@@ -46,7 +47,15 @@ static bool exists(const char *name)
 	return !error;
 }
 
-void trace_set_list(enum trace_set set, string_list *names)
+/* Only wake-ups are worth their stacks. */
+static enum event_role role_of(enum trace_set set, enum need need)
+{
+	if (set == TRACE_SCHED && need == NEEDED)
+		return ROLE_SAMPLES;
+	return set == TRACE_SYSCALLS ? ROLE_TARGET_TRACE : ROLE_SYSTEM_TRACE;
+}
+
+void trace_set_list(enum trace_set set, set_member_list *found)
 {
 	bool has_warned = false;
 
@@ -55,12 +64,13 @@ void trace_set_list(enum trace_set set, string_list *names)
 
 		if (members[i].set != set)
 			continue;
+		enum event_role role = role_of(set, members[i].need);
 		AUTO(error) *error = tracepoint_find(members[i].name, &id);
 
 		if (!error) {
-			vector_push(names, members[i].name);
+			vector_push(found, (struct set_member){ members[i].name, role });
 		} else if (members[i].older_name && exists(members[i].older_name)) {
-			vector_push(names, members[i].older_name);
+			vector_push(found, (struct set_member){ members[i].older_name, role });
 		} else if (members[i].need == NEEDED && !has_warned) {
 			link_warning("--trace %s is incomplete: %s.\n%s", trace_set_names[set],
 				     error->message, error->advice);

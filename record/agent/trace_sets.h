@@ -1,7 +1,14 @@
 /* The tracepoints that each set of `--trace` stands for. */
 #pragma once
 
-#include "perfdata/wire/request.h"
+#include "event_plan.h"
 
-/* Appends the "SYSTEM:EVENT" names that this kernel has, and warns if the set is not usable. */
-void trace_set_list(enum trace_set set, string_list *names);
+struct set_member {
+	const char *name; /* "SYSTEM:EVENT" */
+	enum event_role role;
+};
+
+typedef VECTOR(struct set_member) set_member_list;
+
+/* Appends those that this kernel has, and warns if one that matters is missing. */
+void trace_set_list(enum trace_set set, set_member_list *found);

@@ -101,20 +101,70 @@ struct error *tracepoints_match(const char *pattern, struct arena *storage, stri
 	return names->count > old_count ? NULL : explain_absence(pattern);
 }
 
-struct tracepoint_field tracepoint_find_field(const char *name, const char *field)
+static struct field_place find_field(const struct buffer *format, const char *field, size_t length)
 {
-	AUTO_FREE char *label = xasprintf(" %s;\toffset:", field);
-	AUTO_BUFFER format = { 0 };
-	struct tracepoint_field place = { 0 };
-	char *found = read_event_file(&format, name, "format")
-			      ? strstr(buffer_string(&format), label)
-			      : NULL;
+	AUTO_FREE char *label = xasprintf(" %.*s;\toffset:", (int)length, field);
+	struct field_place place = { 0 };
+	char *found = strstr(buffer_string(format), label);
 
 	if (!found)
 		return place;
 	place.offset = strtoul(found + strlen(label), &found, 10);
 	place.size = strtoul(text_after(found, ";\tsize:") ?: "", NULL, 10);
 	return place;
+}
+
+struct field_place tracepoint_find_field(const char *name, const char *field)
+{
+	AUTO_BUFFER format = { 0 };
+
+	read_event_file(&format, name, "format");
+	return find_field(&format, field, strlen(field));
+}
+
+/* Gives the comma that starts the next argument of a print format, or the end. */
+static const char *next_argument(const char *text)
+{
+	bool is_quoted = false;
+
+	for (int depth = 0; *text && (is_quoted || depth || *text != ','); text++) {
+		if (*text == '\\' && text[1])
+			text++;
+		else if (*text == '"')
+			is_quoted = !is_quoted;
+		else if (!is_quoted)
+			depth += (*text == '(') - (*text == ')');
+	}
+	return text;
+}
+
+/* The format ends in a line such as: print fmt: "timer=%p function=%ps", REC->timer, REC->function
+ */
+void tracepoint_find_code_fields(const char *name, field_list *fields)
+{
+	AUTO_BUFFER format = { 0 };
+
+	read_event_file(&format, name, "format");
+	const char *text = strstr(buffer_string(&format), "\nprint fmt:") ?: "";
+	const char *argument = next_argument(text), *text_end = argument;
+
+	while (*argument && (text = strchr(text, '%')) && text < text_end) {
+		text += 1 + strspn(text + 1, "#+-.0123456789");
+		/* A width of * takes an argument of its own, and %% takes none. */
+		if (*text == '*')
+			argument = next_argument(argument + 1);
+		if (*text++ == '%' || !*argument)
+			continue;
+		const char *field = text_after(strstr(argument, "REC->") ?: "", "REC->");
+
+		argument = next_argument(argument + 1);
+		if (text[-1] != 'p' || !strchr("sSfF", *text) || !field || field > argument)
+			continue;
+		struct field_place place = find_field(&format, field, strcspn(field, " ,)\n"));
+
+		if (place.size == 4 || place.size == 8)
+			vector_push(fields, place);
+	}
 }
 
 static void put_contents(struct field_writer out, const struct buffer *contents)

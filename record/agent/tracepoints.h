@@ -12,10 +12,14 @@ MUST_CHECK struct error *tracepoints_match(const char *pattern, struct arena *st
 					   string_list *names);
 
 /* Where a field lies in a tracepoint's raw data. The size is 0 if there is no such field. */
-struct tracepoint_field {
+struct field_place {
 	uint32_t offset, size;
 };
 
-struct tracepoint_field tracepoint_find_field(const char *name, const char *field);
+typedef VECTOR(struct field_place) field_list;
+
+struct field_place tracepoint_find_field(const char *name, const char *field);
+/* Appends the fields that are printed as the name of a kernel function. */
+void tracepoint_find_code_fields(const char *name, field_list *fields);
 /* The record that describes these tracepoints' fields. Stock perf cannot do without it. */
 void tracepoints_put_formats(struct field_writer out, const string_list *names);

@@ -13,6 +13,10 @@ enum {
 void agent_arguments_build(const struct device *device, const struct session_options *options,
 			   const int *command_fds, struct arena *storage, string_list *arguments)
 {
+	static const char *const modes[] = { [SESSION_RECORDING] = "record",
+					     [SESSION_TASK_TIMES] = "cpu",
+					     [SESSION_COUNTS] = "stat",
+					     [SESSION_EVENT_LIST] = "list" };
 	struct request request = options->request;
 	enum call_graph method = options->call_graph;
 	bool is_emulated = text_starts_with(device_name(device), "qemu:");
@@ -30,7 +34,7 @@ void agent_arguments_build(const struct device *device, const struct session_opt
 	for (int i = 0; command_fds && i < 3; i++)
 		vector_push(&fds, command_fds[i]);
 	request.command_fds = fds;
-	vector_push(arguments, options->reads_task_times ? "cpu" : "record");
+	vector_push(arguments, modes[options->job]);
 	request_to_words(&request, storage, arguments);
 	vector_push(arguments, NULL);
 }

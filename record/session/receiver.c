@@ -52,12 +52,13 @@ static struct error *take_packed_records(struct receiver *receiver, struct bytes
 	return records.size ? take_records(receiver, records) : NULL;
 }
 
-static struct error *take_task_times(struct receiver *receiver, struct bytes times)
+static struct error *take_answer(struct receiver *receiver, enum session_job job,
+				 struct bytes answer)
 {
-	if (!receiver->options->reads_task_times)
+	if (receiver->options->job != job)
 		return NULL;
 	receiver->has_header = receiver->status.has_started = true;
-	return receiver->sink.write(receiver->sink.context, times);
+	return receiver->sink.write(receiver->sink.context, answer);
 }
 
 /* Adds what only the host knows, in the device's byte order. */
@@ -110,6 +111,8 @@ static struct error *take_status(struct receiver *receiver, struct cursor *field
 {
 	uint64_t sent = cursor_u64(fields);
 
+	/* Counts come only at the end, but from now on silence means trouble. */
+	receiver->has_header |= receiver->options->job == SESSION_COUNTS;
 	receiver->status.samples = sent - MIN(sent, receiver->unpacker.missed_samples);
 	receiver->status.lost_samples = cursor_u64(fields);
 	receiver->status.elapsed_ns = cursor_u64(fields);
@@ -157,11 +160,16 @@ static struct error *take_end(struct receiver *receiver)
 	uint32_t status = receiver->command_status;
 	bool never_ran = status == STATUS_NOT_EXECUTABLE || status == STATUS_NOT_FOUND;
 
-	if (never_ran && receiver->status.elapsed_ns < SLOWEST_FAILURE_NS)
-		return error_advise(
+	if (never_ran && receiver->status.elapsed_ns < SLOWEST_FAILURE_NS) {
+		struct error *error =
 			error_new("the command could not be run on %s (status %" PRIu32 ")",
-				  receiver->device_name, status),
+				  receiver->device_name, status);
+
+		error->errnum = SESSION_COMMAND_NEVER_RAN;
+		return error_advise(
+			error,
 			"Check that it is there, with its libraries, and built for that machine.");
+	}
 	TRY(release_held(receiver));
 	receiver->status.has_ended = receiver->status.is_complete = true;
 	if (status > STATUS_SIGNALLED &&
@@ -197,7 +205,11 @@ static struct error *take_frame(struct receiver *receiver, const struct stream_f
 	case FRAME_PACKED_RECORDS:
 		return take_packed_records(receiver, frame->payload);
 	case FRAME_TASK_TIMES:
-		return take_task_times(receiver, frame->payload);
+		return take_answer(receiver, SESSION_TASK_TIMES, frame->payload);
+	case FRAME_COUNTS:
+		return take_answer(receiver, SESSION_COUNTS, frame->payload);
+	case FRAME_EVENT_LIST:
+		return take_answer(receiver, SESSION_EVENT_LIST, frame->payload);
 	case FRAME_STATUS:
 		return take_status(receiver, &fields);
 	case FRAME_NOTE:

@@ -179,7 +179,7 @@ static void show_progress(const struct session *session)
 	double seconds = (double)receiver->status.elapsed_ns / NS_PER_SECOND;
 	AUTO_BUFFER text = { 0 };
 
-	if (receiver->options->reads_task_times) {
+	if (receiver->options->job != SESSION_RECORDING) {
 		log_progress("measuring (Ctrl-C stops)");
 		return;
 	}

@@ -153,6 +153,11 @@ struct stack_trust stack_trust_compute(const struct profile *profile)
 		struct stack_verdict verdict = verdicts[sample->stack];
 		uint64_t count = sample->weight.samples;
 
+		/* Most events of `--trace` are not meant to have stacks. */
+		if (profile->info->traced &&
+		    !(profile->info->sources.items[sample->source].attr.sample_type &
+		      PERF_SAMPLE_CALLCHAIN))
+			continue;
 		trust.samples += count;
 		if (verdict.end == STACK_COMPLETE) {
 			trust.complete += count;

@@ -46,7 +46,7 @@ struct error *cpu_table_run(struct device *device, const struct session_options 
 	struct watch watch = { .is_live = format == TABLE_TEXT &&
 					  wanted->request.duration_seconds == 0 &&
 					  !wanted->request.command };
-	struct session_options options = { .reads_task_times = true,
+	struct session_options options = { .job = SESSION_TASK_TIMES,
 					   .request.per_thread = wanted->request.per_thread,
 					   .request.command = wanted->request.command,
 					   .request.duration_seconds =

@@ -46,7 +46,8 @@ struct recording_info {
 	const char *programs;
 	/* Whom the user chose, where `--trace` recorded everyone: see FACT_TARGET. Else NULL. */
 	const char *target;
-	enum arch arch; /* the kernel's */
+	const char *traced; /* the events that `--trace` added, each between spaces; or NULL */
+	enum arch arch;	    /* the kernel's */
 	bool big_endian;
 	uint32_t cpu_count;
 	/* One moment on the wall clock and on the samples' clock. */

@@ -28,6 +28,7 @@ enum note_fact {
 	FACT_LOST_PROCESSES = 24,
 	FACT_TARGET = 30,
 	FACT_LOST_TRACE_EVENTS = 31,
+	FACT_TRACED = 32,
 };
 
 /* FACT_TARGET is words with spaces between them. Each is one of these letters and a decimal id. */

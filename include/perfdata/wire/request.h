@@ -39,14 +39,18 @@ enum trace_set {
 
 extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminated */
 
-/* For `record` and `top`. */
-#define SAMPLING_OPTIONS(X)                                                                        \
+/* For `record`, `top` and `stat`. */
+#define TARGET_OPTIONS(X)                                                                          \
 	X(FLAG, whole_system, "system", 'a', "all-cpus", NULL,                                     \
 	  "the whole system (the default without a command)")                                      \
 	X(IDS, pids, "pid", 'p', "pid", "PID,...", "these processes")                              \
 	X(IDS, tids, "tid", 't', "tid", "TID,...", "these threads")                                \
 	X(TEXT, process_name, "process", 0, "process", "NAME", "every process with this name")     \
-	X(TEXT, cpus, "cpus", 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3")                \
+	X(TEXT, cpus, "cpus", 'C', "cpu", "LIST", "only these CPUs, such as 0,2-3")
+
+/* For `record` and `top`. */
+#define SAMPLING_OPTIONS(X)                                                                        \
+	TARGET_OPTIONS(X)                                                                          \
 	X(TEXTS, events, "events", 'e', "event", "EVENT,...",                                      \
 	  "what to sample (default: cycles, else cpu-clock)")                                      \
 	X(RATE, frequency, "frequency", 'F', "freq", "HZ|max",                                     \
@@ -76,7 +80,9 @@ extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminate
 	X(COUNT, stack_size, "stack")                                                              \
 	X(FLAG, stack_may_grow, "stack-may-grow")                                                  \
 	X(FLAG, per_thread, "per-thread") /* for CPU use */                                        \
-	X(TEXT, marker, "marker")	  /* to send, instead of recording */                      \
+	X(COUNT, runs, "runs")		  /* for counting */                                       \
+	X(FLAG, counts_caches, "counts-caches")                                                    \
+	X(TEXT, marker, "marker") /* to send, instead of recording */                              \
 	X(TEXT, deploy_dir, "deploy-dir")                                                          \
 	X(IDS, command_fds, "command-fd") /* the command's three standard streams, or none */
 

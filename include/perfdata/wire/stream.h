@@ -33,6 +33,8 @@ enum frame_kind {
 	FRAME_END = 11,
 	FRAME_TASK_TIMES = 12,	   /* see task_times.h */
 	FRAME_PACKED_RECORDS = 13, /* see stream_packing.h */
+	FRAME_COUNTS = 14,	   /* see counts.h */
+	FRAME_EVENT_LIST = 15,	   /* see counts.h */
 };
 
 /* Error numbers differ between architectures, so these stand for the ones that matter. */

@@ -8,6 +8,8 @@
 
 /* The errnum of the error when the device's kernel has no perf events at all. */
 #define SESSION_NO_PERF_EVENTS ENOSYS
+/* The errnum when the command ended at once, with the status of one that could not be started. */
+#define SESSION_COMMAND_NEVER_RAN ENOEXEC
 
 enum call_graph {
 	CALL_GRAPH_NONE,
@@ -16,11 +18,19 @@ enum call_graph {
 	CALL_GRAPH_DWARF,
 };
 
+/* The jobs other than recording give the sink each frame of their kind, instead of perf.data. */
+enum session_job {
+	SESSION_RECORDING,
+	SESSION_TASK_TIMES,
+	SESSION_COUNTS,
+	SESSION_EVENT_LIST,
+};
+
 struct session_options {
 	struct request request;
 	enum call_graph
-		call_graph;    /* It decides the request's chains, and its default stack size. */
-	bool reads_task_times; /* Instead of recording, give the sink each FRAME_TASK_TIMES. */
+		call_graph; /* It decides the request's chains, and its default stack size. */
+	enum session_job job;
 
 	/* The words that the user typed, for the recording's header. NULL-terminated, or NULL. */
 	char *const *command_line;
