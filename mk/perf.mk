@@ -111,9 +111,9 @@ PERF_.device = --device $(call PERF_.quote,$(strip $(PERF_DEVICE)))$(call \
 # Shell syntax in PERF_COMMAND is for the device's shell, never the host's.
 PERF_.command = $(if $(call PERF_.has_special,$(PERF_COMMAND))$(findstring =,$(firstword \
 	$(PERF_COMMAND))),sh -c $(call PERF_.quote,$(PERF_COMMAND)),$(PERF_COMMAND))
-# What to sample: $1 is a process name or nothing, and $2 the user's own flags.
-PERF_.sampling = $(call PERF_.option,-e,$(PERF_EVENT))$(call PERF_.option,-F,$(PERF_FREQ))$(if \
-	$2, $2)$(if $1,$(call PERF_.option,--process,$1),$(if $(strip $(PERF_COMMAND)), -- \
+# What to sample, and of whom: $1 is a process name or nothing, and $2 the user's own flags.
+PERF_.sampling = $(call PERF_.option,-e,$(PERF_EVENT))$(call PERF_.option,-F,$(PERF_FREQ))$(PERF_.whom)
+PERF_.whom = $(if $2, $2)$(if $1,$(call PERF_.option,--process,$1),$(if $(strip $(PERF_COMMAND)), -- \
 	$(PERF_.command),$(if $(filter -a -p% --pid% --process%,$2),, -a)))
 
 # The steps
@@ -181,6 +181,9 @@ PERF_.top = $(PERF_.build_agent)$(call PERF_.create_symfs,) && if test -t 1; \
 	then $(call PERF_.run_top,$1,); \
 	else $(call PERF_.run_top,$1, --duration $(PERF_.duration)); fi
 
+PERF_.stat = trap : INT; $(PERF_.build_agent)$(call PERF_.run,stat $(PERF_.device) --duration $(PERF_.duration)$(call \
+	PERF_.option,-e,$(PERF_EVENT))$(call PERF_.whom,$1,$(PERF_STAT_FLAGS)))
+
 # Stops with advice unless the file $1 exists. $2 says what it is, and $3 is the target that makes it.
 PERF_.need = test -e $1 || { printf '%s: there is no %s at %s. Run `make %s` first.\n' $@ $2 $1 \
 	$3 >&2; exit 1; };
@@ -209,6 +212,7 @@ Targets
   perf-report[-NAME]            record for RECORD_DURATION and print the table
   perf-report-callgraph[-NAME]  the same, with call graphs
   perf-top[-NAME]               show a live table
+  perf-stat[-NAME]              count events, such as cycles and page faults
   perf-cpu                      show CPU use by process over RECORD_DURATION
   perf-record                   only record, to $(PERF_OUT)/perf.data
   perf-summary                  say where the last recording's time went, on one screen
@@ -239,7 +243,7 @@ Variables
   PERF_SYMFS          the symfs [$(PERF_SYMFS)]
   PERF_BASELINE       the baseline [$(PERF_BASELINE)]
   PERF_EVENT, PERF_FREQ, PERF_RECORD_FLAGS, PERF_REPORT_FLAGS, PERF_TOP_FLAGS, PERF_HTML_FLAGS,
-  PERF_SUMMARY_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
+  PERF_SUMMARY_FLAGS, PERF_STAT_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
 
 Add these to the project's own rules
   PERF_CFLAGS         $(PERF_CFLAGS)
@@ -251,15 +255,15 @@ endef
 PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
-	perf-summary perf-baseline perf-diff perf-doctor perf-help
+	perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
 .PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build
 
-ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-cpu,$(MAKECMDGOALS)),)
+ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-stat% perf-cpu,$(MAKECMDGOALS)),)
 $(PERF_.check_duration)
 endif
 
 # Goals such as `clean perf-deploy perf-report` only make sense in order. Sub-makes stay parallel.
-ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-% perf-stat-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
 endif
 
@@ -306,6 +310,12 @@ perf-top: perf.duration perf.perfrig
 
 perf-top-%: perf.duration perf.perfrig
 	@$(call PERF_.top,$*)
+
+perf-stat: perf.duration perf.perfrig
+	@$(call PERF_.stat,)
+
+perf-stat-%: perf.duration perf.perfrig
+	@$(call PERF_.stat,$*)
 
 perf-cpu: perf.duration perf.perfrig
 	@$(PERF_.build_agent)$(call PERF_.run,cpu $(PERF_.device) --duration $(PERF_.duration))

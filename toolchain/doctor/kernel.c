@@ -114,8 +114,8 @@ static void check_features(struct findings *findings, const struct kernel *kerne
 		{ "monotonic_clock", "clock", VERDICT_NOTE, "samples are timed by CLOCK_MONOTONIC",
 		  "samples cannot be timed by CLOCK_MONOTONIC", "That came with Linux 4.1." },
 		{ "tracepoints", "tracepoints", VERDICT_NOTE, "tracefs can be read",
-		  "tracefs is not mounted or not readable; only tracepoint events need it",
-		  "As root on the device: mount -t tracefs tracefs /sys/kernel/tracing. Then record as root." },
+		  "tracefs cannot be read or mounted; only tracepoint events need it",
+		  "Record as root. The kernel needs CONFIG_FTRACE=y." },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {

@@ -180,7 +180,7 @@ teardown() {
 	done <<-'END'
 		-e cycels|Did you mean cycles?
 		-e cpu-clock:z|the modifier 'z'
-		-e {cycles,instructions}|no groups
+		-e {cycles,instructions|no closing brace
 		-F 0|--freq needs
 		-F 5 -c 5|only one of -F and -c
 		-a -p 1|only one of -a
