@@ -22,6 +22,12 @@ simpleperf_sum() {
 		tsv_sum "${@:2}"
 }
 
+# perf has a library for each part of ART's JIT cache.
+with_one_jit_cache() {
+	awk -F '\t' '$3 !~ /_jit_app_cache:/ { print; next } { samples[$1 FS $2] += $4; period[$1 FS $2] += $5 }
+		END { for (row in samples) print row FS "[JIT app cache]" FS samples[row] FS period[row] }'
+}
+
 # Fails if the recording is damaged, or holds anything unknown.
 whole_table() {
 	our_table "$1" || return
@@ -42,15 +48,17 @@ whole_table() {
 	done
 }
 
-@test "simpleperf's recordings give perf's tables, but for event names and off-CPU weights" {
+@test "simpleperf's recordings give perf's tables, but for event names, off-CPU weights and generated code" {
 	local file table sleeps
 	for file in "$FILES"/simpleperf/*; do
 		echo "$file"
 		table=$(whole_table "$file")
+		# perf does not read simpleperf's mapping of this file's generated code.
+		[[ $file != *generic_git_symbols* ]] || table=${table/'[JIT] tid 1142'/'[unknown]'}
 		sleeps=none
 		[[ $file != *offcpu* ]] || sleeps=sched:sched_switch
 		assert_same_table "$file" "$(sed "/^$sleeps/d" <<<"$table" | cut -f 2- | normalised)" \
-			"$(expected_table "$file" | sed "/^$sleeps/d" | cut -f 2- | normalised)"
+			"$(expected_table "$file" | sed "/^$sleeps/d" | with_one_jit_cache | cut -f 2- | normalised)"
 	done
 }
 

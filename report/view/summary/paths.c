@@ -66,7 +66,7 @@ static void write_row(struct block *block, const struct summary *summary,
 			vector_push(&words, node_text(&summary->paths, node));
 	block_put_share(block, nodes[row->last].total.period, summary->whole.period);
 	if (process)
-		block_printf(block, "%s: ", process);
+		block_printf(block, "%s%s", process, words.count ? ": " : "");
 	has_more[depth] = !row->is_last;
 	for (uint32_t level = 1; level < depth; level++)
 		block_printf(block, has_more[level] ? "|  " : "   ");
