@@ -15,7 +15,7 @@ LANGUAGE_FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude \
 HOST_FLAGS = $(LANGUAGE_FLAGS) -I$(BUILD)/generated $(WARNINGS) -fno-omit-frame-pointer -pthread \
 	$(CPPFLAGS) $(CFLAGS) $(SANITIZE_FLAGS)
 HOST_LIBS := -Wl,--as-needed -ldw -lelf -liberty -lzstd -lz -llzma -lyajl -lzip -lprotobuf-c \
-	-lncursesw -lm
+	-lncursesw -ltraceevent -lseccomp -lm
 HOST_LINK = $(HOST_CC) $(CFLAGS) $(SANITIZE_FLAGS) -pthread $(LDFLAGS)
 
 sources_in = $(sort $(wildcard $(foreach d,$1,$d/*.c $d/*/*.c $d/*/*/*.c)))

@@ -31,8 +31,17 @@ static struct error *print_report(const struct report *report)
 	trust_view_stacks(summaries, analysis->profile);
 	overhead_view_columns(table, &report->query);
 	vector_for_each (source, &sources) {
-		AUTO_OVERHEAD overhead = overhead_compute(analysis->profile, analysis->names,
-							  &report->query, *source);
+		struct overhead_query query = report->query;
+		struct sort_order own_keys = sort_order_for_source(
+			&query.order, &analysis->profile->info->sources.items[*source]);
+
+		if (!own_keys.count)
+			continue;
+		/* Rows for programs have the same columns for all events. */
+		if (is_text)
+			query.order = own_keys;
+		AUTO_OVERHEAD overhead =
+			overhead_compute(analysis->profile, analysis->names, &query, *source);
 
 		if (is_text) {
 			overhead_view_text(pager.stream, &overhead, &report->style);
@@ -50,12 +59,14 @@ static struct error *print_report(const struct report *report)
 struct error *report_run(struct report *report)
 {
 	AUTO(source_files) *files = NULL;
+	AUTO_ARENA key_names = { 0 };
 
 	TRY(source_files_create(&report->source_maps, &files));
 	report->analysis.counts_callers = report->query.children || report->is_tui;
 	report->analysis.shows_programs = !report->is_tui;
 	report->analysis.is_about_code = true;
 	TRY(analysis_load(&report->analysis));
+	TRY(sort_order_resolve(&report->query.order, report->analysis.profile->info, &key_names));
 	TRY(adapt_to_recording(report));
 	if (!report->is_tui)
 		return print_report(report);

@@ -29,7 +29,7 @@ static struct error *parse_options(const struct command *command, int argc, char
 	struct report *report = &options->job;
 	static const char *const percentages[] = { "absolute", "relative", NULL };
 	const struct option_spec specs[] = {
-		SORT_OPTION(&options->sort_words),
+		SORT_OPTION(&options->sort_words, ", trace, [EVENT.]FIELD"),
 		OPTION(SWITCH, 0, "children", &report->children, NULL,
 		       "add callees' time to callers (default in text, with call graphs)"),
 		OPTION(OPTIONAL, 'g', "call-graph", &options->graph_words, "OPTIONS",
@@ -107,6 +107,8 @@ static struct error *plan(struct report_options *options)
 	analysis->loading.keep_stacks =
 		report->query.keep_tree || report->query.children || report->is_tui;
 	analysis->loading.keep_cpus = sort_order_has(&report->query.order, SORT_CPU);
+	analysis->loading.keep_times = analysis->loading.keep_payloads =
+		report->query.order.field_count;
 	analysis->naming.lines = graph->by_line;
 	if (sort_order_has(&report->query.order, SORT_SRCLINE)) {
 		/* A row is then the innermost line, which inline frames would count again. */

@@ -3,7 +3,10 @@
 
 static struct error *run_script(const struct command *command, int argc, char **argv)
 {
-	AUTO_ANALYSIS analysis = { .loading = { .keep_cpus = true, .keep_times = true },
+	AUTO_ANALYSIS analysis = { .loading = { .keep_cpus = true,
+						.keep_times = true,
+						.keep_payloads = true,
+						.all_tasks = true },
 				   .naming.unnamed = UNNAMED_BY_ADDRESS };
 	AUTO_FREE string_list fields = { 0 };
 	struct script_style style = { 0 };
@@ -25,7 +28,7 @@ static struct error *run_script(const struct command *command, int argc, char **
 	};
 
 	TRY(options_parse(command, specs, argc, argv, NULL));
-	TRY(script_fields_parse(&fields, &style.fields));
+	TRY(script_fields_parse(&fields, &style));
 	analysis.loading.keep_stacks = !hides_stacks;
 	analysis.naming.lines = script_style_shows_lines(&style);
 	return script_print_samples(&analysis, format, &style);

@@ -34,7 +34,7 @@ static struct error *run_top(const struct command *command, int argc, char **arg
 	const struct option_spec specs[] = {
 		RECORD_OPTIONS,
 		SYMBOL_OPTIONS(&table.loading.sources),
-		SORT_OPTION(&sort_words),
+		SORT_OPTION(&sort_words, ""),
 		OPTION(SECONDS, 'd', "delay", &table.delay_seconds, "SECONDS",
 		       "time between tables (1)"),
 		OPTION(COUNT, 'E', "entries", &table.style.max_rows, "N", "show this many rows"),
@@ -51,6 +51,10 @@ static struct error *run_top(const struct command *command, int argc, char **arg
 	TRY(record_options_parse(command, specs, argc, argv, &recording));
 	TRY(choose_display(&recording, &table));
 	TRY(sort_option_parse(&sort_words, &table.query.order, &table.style));
+	if (table.query.order.field_count)
+		return error_advise(
+			error_usage("a sort key cannot be '%s'", table.query.order.fields[0]),
+			"Choose from: comm, pid, tid, cpu, dso, symbol, srcline.");
 	table.loading.keep_cpus = sort_order_has(&table.query.order, SORT_CPU);
 	return top_run(&recording.device, &recording.session, &table);
 }

@@ -96,8 +96,7 @@ bool sources_read_formats(struct sources *sources, struct bytes tracing_data)
 uint32_t recording_find_tracepoint(const struct recording_info *info, const char *name)
 {
 	vector_for_each (source, &info->sources)
-		if (source->tracepoint && source->attr.sample_type & PERF_SAMPLE_RAW &&
-		    strcmp(source->tracepoint->name, name) == 0)
+		if (source_has_fields(source) && strcmp(source->tracepoint->name, name) == 0)
 			return source - info->sources.items;
 	return EVENT_NO_ID;
 }

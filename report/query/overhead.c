@@ -3,11 +3,8 @@
 
 #include "base/hash_map.h"
 #include "base/string_table.h"
+#include "field_values.h"
 #include "overhead_rows.h"
-
-const char *const sort_key_names[] = {
-	"comm", "pid", "tid", "cpu", "dso", "symbol", "srcline", NULL
-};
 
 #define NO_ROW UINT32_MAX
 
@@ -18,7 +15,7 @@ enum {
 };
 
 struct thread_group {
-	uint32_t group_plus_one, cpu;
+	uint32_t group_plus_one, cpu, field_set;
 };
 
 struct code_row {
@@ -32,6 +29,8 @@ struct code_row {
 struct counter {
 	struct overhead *overhead;
 	bool uses[SORT_KEY_COUNT];
+	uint32_t *field_sets; /* by sample, or NULL */
+	struct hash_map comm_and_field_numbers;
 	struct hash_map group_numbers, code_numbers, row_numbers;
 	struct string_table strings;
 	VECTOR(const struct sample *) group_examples;
@@ -42,12 +41,11 @@ struct counter {
 	VECTOR(uint32_t) dso_names_plus_one; /* by image */
 };
 
-bool sort_order_has(const struct sort_order *order, enum sort_key key)
+static uint32_t field_set_of(const struct counter *counter, const struct sample *sample)
 {
-	for (size_t i = 0; i < order->count; i++)
-		if (order->keys[i] == key)
-			return true;
-	return false;
+	return counter->field_sets
+		       ? counter->field_sets[sample - counter->overhead->profile->samples.items]
+		       : 0;
 }
 
 static uint32_t find_group(struct counter *counter, const struct sample *sample)
@@ -57,6 +55,10 @@ static uint32_t find_group(struct counter *counter, const struct sample *sample)
 	uint64_t comm =
 		counter->uses[SORT_COMM] ? string_table_intern(&counter->strings, thread->comm) : 0;
 	uint64_t pid = counter->uses[SORT_PID] ? thread->pid : 0;
+
+	if (counter->field_sets)
+		comm = hash_map_number(&counter->comm_and_field_numbers, comm,
+				       field_set_of(counter, sample));
 	struct hash_entry *entry = hash_map_get(
 		&counter->group_numbers, comm << 32 | (counter->uses[SORT_CPU] ? sample->cpu : 0),
 		pid << 32 | (counter->uses[SORT_TID] ? thread->tid : 0));
@@ -74,9 +76,11 @@ static uint32_t group_of(void *context, const struct sample *sample)
 
 	vector_extend_to(&counter->thread_groups, (size_t)sample->thread + 1);
 	struct thread_group *last = &counter->thread_groups.items[sample->thread];
+	uint32_t field_set = field_set_of(counter, sample);
 
-	if (!last->group_plus_one || last->cpu != sample->cpu)
-		*last = (struct thread_group){ find_group(counter, sample) + 1, sample->cpu };
+	if (!last->group_plus_one || last->cpu != sample->cpu || last->field_set != field_set)
+		*last = (struct thread_group){ find_group(counter, sample) + 1, sample->cpu,
+					       field_set };
 	return last->group_plus_one - 1;
 }
 
@@ -117,9 +121,11 @@ static uint32_t add_row(struct counter *counter, uint32_t group, uint32_t locati
 {
 	const struct sample *example = counter->group_examples.items[group];
 
-	vector_push(&counter->overhead->rows, (struct overhead_row){ .thread = example->thread,
-								     .cpu = example->cpu,
-								     .location = location });
+	vector_push(&counter->overhead->rows,
+		    (struct overhead_row){ .thread = example->thread,
+					   .cpu = example->cpu,
+					   .location = location,
+					   .field_set = field_set_of(counter, example) });
 	return counter->overhead->rows.count - 1;
 }
 
@@ -289,7 +295,8 @@ struct overhead overhead_compute(const struct profile *profile, struct names *na
 				     .query = query,
 				     .source = source,
 				     .whole = selection.whole };
-	struct counter counter = { .overhead = &overhead };
+	AUTO_FREE uint32_t *field_sets = field_values_compute(&overhead, &selection);
+	struct counter counter = { .overhead = &overhead, .field_sets = field_sets };
 
 	for (size_t i = 0; i < query->order.count; i++)
 		counter.uses[query->order.keys[i]] = true;
@@ -298,6 +305,7 @@ struct overhead overhead_compute(const struct profile *profile, struct names *na
 		count_tree(&counter, &selection);
 	drop_light_rows(&overhead);
 	overhead_sort_rows(&overhead);
+	hash_map_release(&counter.comm_and_field_numbers);
 	hash_map_release(&counter.group_numbers);
 	hash_map_release(&counter.code_numbers);
 	hash_map_release(&counter.row_numbers);
@@ -316,4 +324,5 @@ void overhead_release(struct overhead *overhead)
 		vector_release(&row->nodes);
 	vector_release(&overhead->rows);
 	call_tree_release(&overhead->tree);
+	string_table_release(&overhead->field_values);
 }

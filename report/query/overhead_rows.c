@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "field_values.h"
 
 #define PREFETCH_ROWS 8
 
@@ -41,8 +42,10 @@ const char *overhead_cell(const struct overhead *overhead, const struct overhead
 		return image_short_name(names_function(overhead->names, location->function)->image);
 	case SORT_SYMBOL:
 		return names_display(overhead->names, location->function);
-	default:
+	case SORT_SRCLINE:
 		return source_line_text(overhead->names, location, scratch);
+	default:
+		return field_values_cell(overhead, row->field_set, key, scratch);
 	}
 }
 

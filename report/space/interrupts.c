@@ -50,8 +50,7 @@ struct interrupts {
 	VECTOR(struct role) roles; /* by source */
 	struct hash_map cpu_numbers;
 	VECTOR(struct nest) nests;
-	struct hash_map fixed_names;   /* by source and number */
-	struct hash_map first_sources; /* by tracepoint; a second one would repeat its samples */
+	struct hash_map fixed_names; /* by source and number */
 	struct string_table names;
 };
 
@@ -66,8 +65,7 @@ static struct role role_of(const struct event_source *source)
 	const char *name = tracepoint ? tracepoint->name : "";
 	bool is_entry = text_ends_with(name, "_entry");
 
-	if (source->attr.sample_type & PERF_SAMPLE_RAW &&
-	    (is_entry || text_ends_with(name, "_exit")))
+	if (source_has_fields(source) && (is_entry || text_ends_with(name, "_exit")))
 		for (size_t i = 0; i < ARRAY_SIZE(families); i++)
 			if (text_starts_with(name, families[i].prefix))
 				return (struct role){ families[i].family, is_entry,
@@ -89,12 +87,8 @@ static const struct role *find_role(struct interrupts *interrupts, uint32_t numb
 	vector_extend_to(&interrupts->roles, (size_t)number + 1);
 	struct role *role = &interrupts->roles.items[number];
 
-	if (role->family == FAMILY_UNSEEN) {
+	if (role->family == FAMILY_UNSEEN)
 		*role = role_of(source);
-		if (hash_map_get(&interrupts->first_sources, (uintptr_t)source->tracepoint, 0)
-			    ->number++)
-			role->family = FAMILY_NONE;
-	}
 	return role;
 }
 
@@ -221,7 +215,6 @@ void interrupts_destroy(struct interrupts *interrupts)
 	vector_release(&interrupts->nests);
 	hash_map_release(&interrupts->cpu_numbers);
 	hash_map_release(&interrupts->fixed_names);
-	hash_map_release(&interrupts->first_sources);
 	string_table_release(&interrupts->names);
 	free(interrupts);
 }

@@ -11,8 +11,19 @@
 /* One huge name must not push the next column off every line. */
 #define MAX_PADDED_WIDTH 60
 
-const char *const overhead_view_titles[] = { "Command",	      "Pid",	"Tid",	      "CPU",
-					     "Shared Object", "Symbol", "Source:Line" };
+const char *overhead_view_title(const struct sort_order *order, enum sort_key key)
+{
+	static const char *const titles[] = { "Command",       "Pid",	 "Tid",	       "CPU",
+					      "Shared Object", "Symbol", "Source:Line" };
+	const char *name = sort_order_key_name(order, key);
+
+	if (key < SORT_FIRST_FIELD)
+		return titles[key];
+	/* A table is of one event, so its name is left out. */
+	if (strchr(name, '.'))
+		return strrchr(name, '.') + 1;
+	return strcmp(name, WHOLE_TRACE_KEY) == 0 ? "Trace output" : name;
+}
 
 static const struct function *function_of(const struct overhead *overhead,
 					  const struct overhead_row *row)
@@ -59,7 +70,7 @@ static void measure_columns(struct text_layout *layout, size_t row_count)
 	const struct sort_order *order = &layout->overhead->query->order;
 
 	for (size_t column = 0; column < order->count; column++)
-		layout->widths[column] = strlen(overhead_view_titles[order->keys[column]]);
+		layout->widths[column] = strlen(overhead_view_title(order, order->keys[column]));
 	for (size_t i = 0; i < row_count; i++) {
 		if (!shows_row(layout, i))
 			continue;
@@ -111,7 +122,7 @@ static void print_titles(FILE *stream, const struct text_layout *layout, bool as
 		bool is_padded = as_dots || i + 1 < query->order.count;
 
 		fputs("  ", stream);
-		print_title(stream, overhead_view_titles[query->order.keys[i]],
+		print_title(stream, overhead_view_title(&query->order, query->order.keys[i]),
 			    is_padded ? -(int)layout->widths[i] : 0, as_dots);
 	}
 	fputc('\n', stream);
@@ -234,7 +245,8 @@ void overhead_view_columns(struct table *table, const struct overhead_query *que
 		enum sort_key key = query->order.keys[i];
 		bool is_number = key == SORT_PID || key == SORT_TID || key == SORT_CPU;
 
-		table_add_column(table, sort_key_names[key], overhead_view_titles[key],
+		table_add_column(table, sort_order_key_name(&query->order, key),
+				 overhead_view_title(&query->order, key),
 				 is_number ? COLUMN_NUMBER : COLUMN_STRING);
 	}
 	if (tells_inlined(query))

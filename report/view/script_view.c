@@ -1,6 +1,10 @@
+/* Prints samples as perf script does, or as rows for programs. */
 #include "report/view/script_view.h"
 
 #include "base/text.h"
+#include "report/query/sample_fields.h"
+
+#define MAX_EVENT_WIDTH 64
 
 enum field {
 	FIELD_COMM,
@@ -9,6 +13,7 @@ enum field {
 	FIELD_TIME,
 	FIELD_PERIOD,
 	FIELD_EVENT,
+	FIELD_TRACE,
 	FIELD_IP,
 	FIELD_SYMBOL,
 	FIELD_SYMBOL_OFFSET,
@@ -18,14 +23,16 @@ enum field {
 	FIELD_SRCLINE,
 };
 
-static const char *const field_names[] = { "comm", "tid", "cpu",    "time", "period", "event",
-					   "ip",   "sym", "symoff", "dso",  "pid",    "srcline" };
+static const char *const field_names[] = { "comm",  "tid",   "cpu",    "time", "period",
+					   "event", "trace", "ip",     "sym",  "symoff",
+					   "dso",   "pid",   "srcline" };
 
-struct error *script_fields_parse(const string_list *words, uint32_t *fields)
+struct error *script_fields_parse(const string_list *words, struct script_style *style)
 {
 	bool is_change = !words->count || strchr("+-", words->items[0][0]);
 
-	*fields = is_change ? (1U << FIELD_PID) - 1 : 0;
+	style->added_fields = 0;
+	style->removed_fields = is_change ? 0 : UINT32_MAX;
 	vector_for_each (word, words) {
 		const char *name = *word + strspn(*word, "+-");
 		size_t field = 0;
@@ -35,27 +42,49 @@ struct error *script_fields_parse(const string_list *words, uint32_t *fields)
 		if (field == ARRAY_SIZE(field_names))
 			return error_advise(
 				error_usage("the field '%s' is not supported", name),
-				"Choose from: comm, pid, tid, cpu, time, period, event, ip, sym, symoff, dso, srcline.");
-		*fields = **word == '-' ? *fields & ~(1U << field) : *fields | 1U << field;
+				"Choose from: comm, pid, tid, cpu, time, period, event, trace, ip, sym, symoff, dso, srcline.");
+		style->removed_fields |= 1U << field;
+		style->added_fields &= ~(1U << field);
+		style->added_fields |= (**word != '-') << field;
 	}
 	return NULL;
 }
 
 bool script_style_shows_lines(const struct script_style *style)
 {
-	return style->fields & 1U << FIELD_SRCLINE;
+	return style->added_fields & 1U << FIELD_SRCLINE;
 }
 
 struct printer {
 	const struct profile *profile;
 	struct names *names;
 	const struct script_style *style;
+	int event_width;
+	uint32_t fields; /* of the sample at hand */
 	struct buffer text;
 };
 
 static bool shows(const struct printer *printer, enum field field)
 {
-	return printer->style->fields & 1U << field;
+	return printer->fields & 1U << field;
+}
+
+static bool source_has_stacks(const struct profile *profile, const struct event_source *source)
+{
+	return profile->keeps_stacks &&
+	       source->attr.sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
+}
+
+/* A tracepoint always fires at one address, so that shows only as the start of a stack. */
+static uint32_t fields_of(const struct printer *printer, const struct event_source *source)
+{
+	uint32_t usual = (1U << FIELD_PID) - 1;
+
+	if (source_has_fields(source))
+		usual &= ~(1U << FIELD_PERIOD);
+	if (source_has_fields(source) && !source_has_stacks(printer->profile, source))
+		usual &= (1U << FIELD_IP) - 1;
+	return (usual & ~printer->style->removed_fields) | printer->style->added_fields;
 }
 
 static void append_heading(struct printer *printer, const struct sample *sample, uint64_t time_ns,
@@ -85,8 +114,10 @@ static void append_heading(struct printer *printer, const struct sample *sample,
 	if (shows(printer, FIELD_PERIOD))
 		buffer_printf(text, "%10" PRIu64 " ", sample->weight.period);
 	if (shows(printer, FIELD_EVENT)) {
-		text_append_printable(text,
-				      printer->profile->info->sources.items[sample->source].name);
+		const char *name = printer->profile->info->sources.items[sample->source].name;
+
+		buffer_printf(text, "%*s", MAX(printer->event_width - (int)strlen(name), 0), "");
+		text_append_printable(text, name);
 		buffer_append_string(text, ": ");
 	}
 }
@@ -159,15 +190,26 @@ void script_view_text(FILE *stream, const struct profile *profile, struct names 
 		      const struct selection *selection, const struct script_style *style)
 {
 	struct printer printer = { .profile = profile, .names = names, .style = style };
-	bool has_stacks = profile_has_stacks(profile) && shows(&printer, FIELD_IP);
+	struct selected_samples samples = { profile, selection };
+	AUTO(field_printer) *traces = sample_fields_printer(&samples);
+	bool shows_traces = (~style->removed_fields | style->added_fields) & 1U << FIELD_TRACE;
 
+	vector_for_each (source, &profile->info->sources)
+		printer.event_width =
+			MAX(printer.event_width, (int)strnlen(source->name, MAX_EVENT_WIDTH));
 	for (size_t i = 0; i < selection->samples.count && !ferror(stream); i++) {
 		const struct sample *sample = &profile->samples.items[selection->samples.items[i]];
 		struct sample_moment moment = profile->moments.items[selection->samples.items[i]];
 		uint32_t leaf = profile->table.stacks.items[sample->stack].frame;
+		const struct event_source *source = &profile->info->sources.items[sample->source];
+
+		printer.fields = fields_of(&printer, source);
+		bool has_stacks = source_has_stacks(profile, source) && shows(&printer, FIELD_IP);
 
 		buffer_truncate(&printer.text, 0);
 		append_heading(&printer, sample, moment.time_ns, has_stacks);
+		if (shows_traces)
+			text_append_printable(&printer.text, field_printer_next(traces));
 		if (has_stacks) {
 			append_stack(&printer, sample->stack);
 		} else if (shows(&printer, FIELD_IP)) {
@@ -207,9 +249,10 @@ void script_view_table(struct table *table, const struct profile *profile, struc
 		       const struct selection *selection)
 {
 	static const char *const numbers[] = { "time_ns", "period", "pid", "tid", "cpu" };
-	static const char *const strings[] = {
-		"event", "comm", "address", "dso", "symbol", "stack"
-	};
+	static const char *const strings[] = { "event",	 "comm",  "address", "dso",
+					       "symbol", "stack", "fields" };
+	struct selected_samples samples = { profile, selection };
+	AUTO(field_printer) *traces = sample_fields_printer(&samples);
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		table_add_column(table, numbers[i], numbers[i], COLUMN_NUMBER);
@@ -233,5 +276,6 @@ void script_view_table(struct table *table, const struct profile *profile, struc
 				 image_short_name(profile_leaf(profile, sample->stack)->image));
 		table_add_string(table, names_display(names, names_function_of(names, leaf)));
 		add_stack_cell(table, profile, names, sample->stack);
+		table_add_string(table, field_printer_next(traces));
 	}
 }

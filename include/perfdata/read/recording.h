@@ -19,6 +19,11 @@ struct event_source {
 	const struct tracepoint *tracepoint;
 };
 
+static inline bool source_has_fields(const struct event_source *source)
+{
+	return source->tracepoint && source->attr.sample_type & PERF_SAMPLE_RAW;
+}
+
 enum recording_producer {
 	PRODUCER_PERF,
 	PRODUCER_SIMPLEPERF,

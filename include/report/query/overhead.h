@@ -3,27 +3,7 @@
 
 #include "base/buffer.h"
 #include "report/query/call_tree.h"
-
-enum sort_key {
-	SORT_COMM,
-	SORT_PID,
-	SORT_TID,
-	SORT_CPU,
-	SORT_DSO,
-	SORT_SYMBOL,
-	SORT_SRCLINE,
-	SORT_KEY_COUNT,
-};
-
-/* By key, and NULL-terminated. */
-extern const char *const sort_key_names[];
-
-struct sort_order {
-	enum sort_key keys[SORT_KEY_COUNT];
-	size_t count;
-};
-
-bool sort_order_has(const struct sort_order *order, enum sort_key key);
+#include "report/query/sort_order.h"
 
 struct overhead_query {
 	const struct filter *filter;
@@ -36,7 +16,7 @@ struct overhead_query {
 /* Of a row's members, only those that the sort keys ask for mean anything. */
 struct overhead_row {
 	struct weight self, total;
-	uint32_t thread, cpu, location;
+	uint32_t thread, cpu, location, field_set;
 	/* Where the tree is kept, the row's nodes: the outermost ones with children, else leaves.
 	 */
 	VECTOR(uint32_t) nodes;
@@ -50,6 +30,7 @@ struct overhead {
 	struct weight whole;
 	VECTOR(struct overhead_row) rows; /* heaviest first */
 	struct call_tree tree;
+	struct string_table field_values; /* by the rows' `field_set` */
 };
 
 /* A label in the tree is this one, or a location and whether its frame was guessed. */
@@ -70,7 +51,7 @@ static inline bool overhead_label_is_guessed(uint32_t label)
 	return label & 1;
 }
 
-/* The arguments must outlive the result. */
+/* The arguments must outlive the result. Keys that are fields need payloads, and one source. */
 struct overhead overhead_compute(const struct profile *profile, struct names *names,
 				 const struct overhead_query *query, uint32_t source);
 

@@ -17,8 +17,7 @@ struct overhead_style {
 void overhead_view_text(FILE *stream, const struct overhead *overhead,
 			const struct overhead_style *style);
 
-/* By sort key. */
-extern const char *const overhead_view_titles[];
+const char *overhead_view_title(const struct sort_order *order, enum sort_key key);
 /* Appends a cell as the text shows it, and returns its width. */
 size_t overhead_view_cell(struct buffer *line, const struct overhead *overhead,
 			  const struct overhead_row *row, enum sort_key key);

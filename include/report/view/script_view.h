@@ -1,4 +1,4 @@
-/* Samples one by one, in time order. The profile must have kept times and CPUs. */
+/* Samples one by one, in time order. The profile must have kept times, CPUs and payloads. */
 #pragma once
 
 #include "base/error.h"
@@ -6,12 +6,13 @@
 #include "report/view/table.h"
 
 struct script_style {
-	uint32_t fields; /* from script_fields_parse */
+	/* From script_fields_parse: the changes to each event's usual fields. */
+	uint32_t added_fields, removed_fields;
 	bool in_nanoseconds;
 };
 
 /* Reads perf script's -F: a list of fields, or changes to the usual ones such as +pid,-period. */
-MUST_CHECK struct error *script_fields_parse(const string_list *words, uint32_t *fields);
+MUST_CHECK struct error *script_fields_parse(const string_list *words, struct script_style *style);
 
 bool script_style_shows_lines(const struct script_style *style);
 

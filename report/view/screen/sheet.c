@@ -8,10 +8,10 @@
 
 /* They follow the one that was asked for. */
 static const struct sort_order groupings[] = {
-	{ { SORT_DSO, SORT_SYMBOL }, 2 },
-	{ { SORT_DSO }, 1 },
-	{ { SORT_PID, SORT_COMM }, 2 },
-	{ { SORT_PID, SORT_TID, SORT_COMM }, 3 },
+	{ .keys = { SORT_DSO, SORT_SYMBOL }, .count = 2 },
+	{ .keys = { SORT_DSO }, .count = 1 },
+	{ .keys = { SORT_PID, SORT_COMM }, .count = 2 },
+	{ .keys = { SORT_PID, SORT_TID, SORT_COMM }, .count = 3 },
 };
 
 static const char *const zoom_names[] = { "process", "thread", "library" };
@@ -173,10 +173,12 @@ void sheet_zoom_out(struct sheet *sheet)
 
 void sheet_describe(const struct sheet *sheet, struct buffer *text)
 {
-	buffer_printf(text, "%zu row%s by %s", sheet->rows.count, sheet->rows.count == 1 ? "" : "s",
-		      sheet->sorted_column
-			      ? sort_key_names[sheet->query.order.keys[sheet->sorted_column - 1]]
-			      : "share");
+	buffer_printf(
+		text, "%zu row%s by %s", sheet->rows.count, sheet->rows.count == 1 ? "" : "s",
+		sheet->sorted_column
+			? sort_order_key_name(&sheet->query.order,
+					      sheet->query.order.keys[sheet->sorted_column - 1])
+			: "share");
 	vector_for_each (zoom, &sheet->zooms) {
 		buffer_printf(text, ", in %s ", zoom_names[zoom->kind]);
 		if (zoom->kind != ZOOM_LIBRARY)
@@ -193,7 +195,7 @@ void sheet_measure(struct sheet *sheet, size_t first, size_t count)
 
 	for (size_t column = 0; column < sheet->query.order.count; column++) {
 		enum sort_key key = sheet->query.order.keys[column];
-		size_t width = strlen(overhead_view_titles[key]);
+		size_t width = strlen(overhead_view_title(&sheet->query.order, key));
 
 		for (size_t i = first; i < sheet->rows.count && i - first < count; i++) {
 			size_t needed = overhead_view_cell(&cell, &sheet->overhead,
@@ -210,7 +212,7 @@ void sheet_put_titles(const struct sheet *sheet, struct buffer *line)
 	buffer_append_string(line, sheet->children ? "Children      Self" : "Overhead");
 	for (size_t i = 0; i < sheet->query.order.count; i++)
 		buffer_printf(line, "  %-*s", (int)sheet->widths[i],
-			      overhead_view_titles[sheet->query.order.keys[i]]);
+			      overhead_view_title(&sheet->query.order, sheet->query.order.keys[i]));
 }
 
 void sheet_put_row(const struct sheet *sheet, size_t position, struct buffer *line)
