@@ -1,23 +1,16 @@
 /* Says how far an image's names can be trusted, why not further, and what to do about it. */
+#include "status.h"
+
 #include <errno.h>
 #include <unistd.h>
 
 #include "base/text.h"
-#include "private.h"
 #include "symfs/elf/go_table.h"
 #include "symfs/symbols/java.h"
 
 #define RECORD_EACH_ID "Record with `perfrig record`, or with `perf record --buildid-mmap`."
 #define RECORD_OLD_FILE "Restart the program, or record with `perfrig record` as root."
 #define SHORT_ID "%.12s…"
-
-static void explain(struct image *image, enum image_verdict verdict, const char *reason,
-		    const char *remedy)
-{
-	image->status.verdict = verdict;
-	image->status.reason = reason;
-	image->status.remedy = remedy;
-}
 
 static const char *describe_id(struct image_set *set, const struct elf_identity *identity)
 {
@@ -76,8 +69,7 @@ static const char *how_to_supply(const struct image *image)
 	return "Give --symfs a directory with the build that ran; `make perf-create-symfs` makes one.";
 }
 
-/* Returns false if no file was turned down. */
-static bool explain_refusal(struct image *image, const struct binary *binary)
+bool explain_refusal(struct image *image, const struct binary *binary)
 {
 	struct image_set *set = image->set;
 	const char *path = binary->refused_path, *remedy = how_to_supply(image);
@@ -210,7 +202,7 @@ static void explain_absence(struct image *image)
 			how_to_supply(image));
 }
 
-static void explain_unproven(struct image *image, const char *path)
+void explain_unproven(struct image *image, const char *path)
 {
 	bool has_id = image->binary->files.items[0]->identity.build_id.size;
 
@@ -270,186 +262,6 @@ static void explain_file(struct image *image, const struct binary *binary)
 			"anonymous memory took the place of its code, and is presumed to be a copy on huge pages",
 			"If the library was unloaded instead, record with -p once that has happened.");
 	}
-}
-
-static void explain_kernel_absence(struct image *image, const struct binary *binary)
-{
-	const char *remedy = "Give --kallsyms a copy of the device's /proc/kallsyms, or --vmlinux "
-			     "its kernel. `perfrig record` as root carries the names itself.";
-
-	if (image->kind == IMAGE_MODULE && binary->symtab)
-		explain(image, IMAGE_MISSING,
-			image_set_say(image->set, "%s does not say where the kernel put its code",
-				      binary->symtab->path),
-			"Give --kallsyms a copy of the device's /proc/kallsyms from the same boot.");
-	else if (image->kind == IMAGE_MODULE)
-		explain(image, IMAGE_MISSING,
-			image_set_say(image->set, "no symbols were found for the module %s",
-				      image->short_name),
-			"Add its .ko file to the symfs, or give --kallsyms a copy of the device's "
-			"/proc/kallsyms from the same boot.");
-	else if (binary->symtab)
-		explain(image, IMAGE_MISSING,
-			image_set_say(
-				image->set,
-				"the recording does not say where %s was loaded, as happens under "
-				"kernel.kptr_restrict",
-				binary->symtab->path),
-			"Record as root, with `sysctl kernel.kptr_restrict=1` or 0 on the device.");
-	else if (binary->code)
-		explain(image, IMAGE_MISSING,
-			image_set_say(image->set, "%s is stripped", binary->code->path), remedy);
-	else if (!image->set->kernel.anchor_addr)
-		explain(image, IMAGE_MISSING,
-			"the recording has neither the kernel's symbols nor its address, as happens "
-			"under kernel.kptr_restrict",
-			"Record as root, with `sysctl kernel.kptr_restrict=1` or 0 on the device.");
-	else
-		explain(image, IMAGE_MISSING,
-			"the recording has no kernel symbols, and none were given", remedy);
-}
-
-static bool kallsyms_lists(const struct image *image)
-{
-	const struct kernel *kernel = &image->set->kernel;
-
-	if (image->kind == IMAGE_KERNEL)
-		return true;
-	vector_for_each (entry, &kernel->kallsyms.entries)
-		if (entry->module && strcmp(entry->module, image->short_name) == 0)
-			return !kernel->kallsyms_slide;
-	return false;
-}
-
-static bool module_is_placed(const struct elf_file *module)
-{
-	return module->module_certain_end > MODULE_BASE_VADDR;
-}
-
-static void explain_kernel(struct image *image, const struct binary *binary)
-{
-	struct image_set *set = image->set;
-	struct image_status *status = &image->status;
-	const struct elf_file *file = binary->symtab;
-	bool is_placed = file && (image->kind == IMAGE_KERNEL ? kernel_find_slide(set)
-							      : module_is_placed(file));
-
-	if (is_placed && binary->is_proven)
-		return;
-	if (image->own_names && !kernel_own_symbols(image)->ranges.count) {
-		if (is_placed)
-			explain_unproven(image, file->path);
-		else if (strcmp(image->short_name, REPLACED_MODULE_NAME) == 0)
-			explain(image, IMAGE_MISSING,
-				"one module took another's address at about this time", NULL);
-		else if (!explain_refusal(image, binary))
-			explain(image, IMAGE_MISSING,
-				image_set_say(set, "%s was unloaded before its names could be read",
-					      image->short_name),
-				"Add its .ko file to the symfs.");
-		return;
-	}
-	status->has_symbols = true;
-	if (image->own_names || image->record->symbols.ranges.count ||
-	    image_set_record(set, KERNEL_PATH)->symbols.ranges.count) {
-		/* The names are right, but a file that was meant to give lines is not in use. */
-		if (!binary->files.count && explain_refusal(image, binary))
-			status->verdict = IMAGE_PROVEN;
-		return;
-	}
-	if (is_placed) {
-		explain_unproven(image, file->path);
-		return;
-	}
-	const struct image_status *kallsyms = kallsyms_source_status(set);
-
-	if (kallsyms->has_symbols && kallsyms_lists(image)) {
-		if (binary->files.count || !explain_refusal(image, binary))
-			explain(image, kallsyms->verdict, kallsyms->reason, kallsyms->remedy);
-		status->verdict = kallsyms->verdict;
-		status->debug_path = status->debug_path ?: kallsyms->debug_path;
-		return;
-	}
-	status->has_symbols = false;
-	if (!binary->files.count && explain_refusal(image, binary))
-		return;
-	if (!kallsyms->has_symbols && kallsyms->reason)
-		explain(image, kallsyms->verdict, kallsyms->reason, kallsyms->remedy);
-	else
-		explain_kernel_absence(image, binary);
-}
-
-/* A container's program gets the same pid in every run, and so writes over its last dump. */
-static bool dump_is_of_later_process(const struct image_set *set, const struct jit *jit)
-{
-	vector_for_each (range, &jit->dump.code.ranges)
-		if (range->time_ns <= set->jits.sampled_ns)
-			return false;
-	return jit->dump.loads.count && set->jits.sampled_ns;
-}
-
-static void explain_jit(struct image *image)
-{
-	struct image_set *set = image->set;
-	struct jit *jit = image->jit;
-
-	jit_load(set, jit);
-	for (int i = 0; i < MAX_JIT_ANCESTORS && jit->parent && !jit_has_names(jit); i++)
-		jit_load(set, jit = jit->parent);
-	image->status.has_symbols = jit_has_names(jit);
-	image->status.debug_path = jit->dump.loads.count ? jit->dump_path : jit->map_path;
-	if (jit->dump.loads.count && !jit_shares_clock(set->info, &jit->dump))
-		explain(image, IMAGE_PROVEN,
-			image_set_say(
-				set,
-				"%s is on another clock than the samples, so addresses that were reused have no name",
-				jit->dump_path),
-			"Record with `perfrig record`, or with `perf record -k mono`.");
-	else if (dump_is_of_later_process(set, jit))
-		explain(image, IMAGE_MISMATCHED,
-			image_set_say(set, "%s is from a later process with that pid",
-				      jit->dump_path),
-			"Record again, and keep the dump with `perfrig symfs create -i` before the next run.");
-	if (jit->dump.loads.count || (image->status.has_symbols && !jit->map_path))
-		return;
-	if (image->status.has_symbols)
-		explain(image, IMAGE_UNPROVEN,
-			image_set_say(
-				set,
-				"%s has no id, so it may be from another process with that pid",
-				jit->map_path),
-			set->info->producer == PRODUCER_PERFRIG
-				? "Delete it, unless this process wrote it: it had no map of its own while it was recorded."
-				: "Record with `perfrig record`, which carries the map.");
-	else if (jit->has_stale_dump)
-		explain(image, IMAGE_MISMATCHED,
-			image_set_say(set, "%s is from an earlier process with that pid",
-				      jit->dump_path),
-			"Copy the file from the device again.");
-	else if (jit->map_path)
-		explain(image, IMAGE_MISSING,
-			image_set_say(set, "%s has no line of the form `START SIZE NAME`",
-				      jit->map_path),
-			"Copy the file from the device again.");
-	else if (jit->dump_image && !jit->dump_path &&
-		 text_starts_with(jit_dump_device_path(jit), "/proc/"))
-		explain(image, IMAGE_MISSING,
-			image_set_say(set, "%s is in a container, and was not found",
-				      jit->dump_image->record->path),
-			"Run `perfrig symfs create -i` while the container runs, and give that --symfs. Or have "
-			"the runtime write it to a directory that is mounted from outside.");
-	else if (jit->dump_image)
-		explain(image, IMAGE_MISSING,
-			image_set_say(set, "%s %s", jit->dump_path ?: jit_dump_device_path(jit),
-				      jit->dump_path ? "names no code" : "was not found"),
-			"Copy the file from the device to the same path in the symfs.");
-	else
-		explain(image, IMAGE_MISSING,
-			image_set_say(set,
-				      "this code was generated at run time, and %s was not found",
-				      jit->map->path),
-			"Have the runtime write that file (node --perf-basic-prof, python -X perf), "
-			"and record with `perfrig record` or copy it into the symfs.");
 }
 
 bool image_is_in_doubt(const struct image *image)
