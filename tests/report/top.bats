@@ -173,7 +173,7 @@ top_pid() {
 
 @test "the screen shows a row's callees and its instructions" {
 	need tmux
-	perfrig record -g -o calls.data -- ./spin briefly
+	perfrig record -g -e cpu-clock:u -o calls.data -- ./spin briefly
 	start_on_terminal "perfrig report --tui -i calls.data --symfs symfs"
 	await_screen "[.] spin_here"
 	press "/ o u t e r Enter e" "Callees, as shares"
