@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "collector.h"
 #include "command.h"
+#include "deadlocks.h"
+#include "gauges.h"
 #include "header.h"
 #include "hotplug.h"
 #include "permissions.h"
@@ -11,9 +13,9 @@
 #include "running_tasks.h"
 
 #define TICK_NS (100 * NS_PER_MS)
-/* How long a round may wait for the link, or work on kernel names, while the rings fill. */
+/* How long a round may wait for the link, or work on names and sleepers, while the rings fill. */
 #define LINK_WAIT_NS (500 * NS_PER_MS)
-#define NAMING_SLICE_NS (20 * NS_PER_MS)
+#define WORK_SLICE_NS (20 * NS_PER_MS)
 
 struct capture {
 	const struct request *request;
@@ -23,6 +25,8 @@ struct capture {
 	struct command command;
 	struct kernel_maps kernel_maps;
 	struct collector collector;
+	struct gauges gauges;
+	struct sleepers sleepers;
 	uint64_t start_ns, end_ns;
 };
 
@@ -69,6 +73,43 @@ static void note_span(struct capture *capture, uint64_t time_ns)
 			   &(struct event){ .kind = EVENT_SPAN, .time_ns = time_ns });
 }
 
+static void found_family(struct capture *capture)
+{
+	struct family *family = &capture->collector.tracking.family;
+
+	family->takes_children = !capture->request->no_inherit;
+	vector_for_each (pid, &capture->target.processes)
+		family_add(family, *pid);
+	vector_for_each (tid, &capture->target.threads)
+		family_add(family, proc_process_of(*tid));
+	if (capture->target.is_system && capture->request->command)
+		family_add(family, capture->command.pid);
+}
+
+static void read_gauges(struct capture *capture)
+{
+	struct family *family = &capture->collector.tracking.family;
+
+	family_update(family);
+	gauges_read(&capture->gauges, family, &capture->collector.records.notes);
+}
+
+/* A note's time must be on the samples' clock. */
+static void start_watching(struct capture *capture)
+{
+	const struct target *sampled = capture->collector.sampler.target;
+
+	if (!capture->can.monotonic_clock)
+		return;
+	gauges_open(&capture->gauges);
+	/* A command has no memory of its own yet, so the family comes after the first reading. */
+	read_gauges(capture);
+	found_family(capture);
+	capture->sleepers.copies_stacks = capture->plan.stack_copy_size;
+	if (capture->request->off_cpu && capture->plan.has_switches && !sampled->is_command)
+		sleepers_plan(&capture->sleepers, sampled);
+}
+
 static struct error *start(struct capture *capture)
 {
 	struct collector *collector = &capture->collector;
@@ -100,6 +141,7 @@ static struct error *start(struct capture *capture)
 		running_tasks_describe(sampled, &collector->tracking.mmaps,
 				       &collector->tracking.doubts);
 	}
+	start_watching(capture);
 	records_start_round(records);
 	link_has_room(UINT64_MAX);
 	capture->start_ns = monotonic_ns();
@@ -111,7 +153,9 @@ static struct error *start(struct capture *capture)
 
 static void send_status(const struct capture *capture)
 {
-	link_send_status(capture->collector.samples, capture->collector.lost_samples,
+	link_send_status(capture->collector.samples +
+				 (capture->request->off_cpu ? capture->sleepers.noted : 0),
+			 capture->collector.lost_samples,
 			 (capture->end_ns ?: monotonic_ns()) - capture->start_ns);
 }
 
@@ -119,6 +163,7 @@ static void send_status(const struct capture *capture)
 static bool tick(struct capture *capture)
 {
 	send_status(capture);
+	read_gauges(capture);
 	privileged_tell(&capture->collector.tracking.privileged, &capture->collector.records.notes);
 	return capture->target.is_command || !target_has_ended(&capture->target);
 }
@@ -137,6 +182,9 @@ static void record(struct capture *capture)
 							      now_ns - capture->start_ns);
 		uint64_t look_ns = now_ns + MIN(patience_ns, hotplug_longest_sleep_ns(collector));
 		uint64_t wake_ns = MAX(MIN(MIN(tick_ns, look_ns), deadline_ns), now_ns);
+		bool has_sleepers = link_has_room(0) &&
+				    sleepers_work(&capture->sleepers, &collector->records.notes,
+						  MIN(now_ns + WORK_SLICE_NS, deadline_ns));
 
 		polled.count = 0;
 		sampler_add_to_poll(&collector->sampler, &polled);
@@ -144,7 +192,7 @@ static void record(struct capture *capture)
 		scheduling_add_to_poll(&collector->scheduling, &polled);
 		int timeout_ms = markers_add_to_poll(&collector->markers, &polled,
 						     (int)howmany(wake_ns - now_ns, NS_PER_MS));
-		link_poll(&polled, is_naming ? 0 : timeout_ms);
+		link_poll(&polled, is_naming || has_sleepers ? 0 : timeout_ms);
 		sampler_after_poll(&collector->sampler, &polled);
 		command_service(&capture->command);
 		if (monotonic_ns() >= deadline_ns)
@@ -154,13 +202,26 @@ static void record(struct capture *capture)
 		/* Names cost half as much at the end, so a short command gets them then. */
 		is_naming = monotonic_ns() >= capture->start_ns + TICK_NS &&
 			    kernel_code_work(collector->kernel_code, &collector->records.notes,
-					     MIN(monotonic_ns() + NAMING_SLICE_NS, deadline_ns));
+					     MIN(monotonic_ns() + WORK_SLICE_NS, deadline_ns));
 		if ((now_ns = monotonic_ns()) >= tick_ns) {
 			tick_ns = now_ns + TICK_NS;
 			if (!tick(capture))
 				break;
 		}
 	}
+}
+
+/* Looking at a whole system takes long on a small device, so that is done only for --off-cpu. */
+static void look_for_deadlocks(struct capture *capture)
+{
+	struct family *family = &capture->collector.tracking.family;
+	AUTO_FREE id_list everyone = { 0 };
+
+	family_update(family);
+	if (capture->target.is_system && capture->request->off_cpu)
+		proc_list_ids(&everyone, "/proc");
+	vector_for_each (pid, everyone.count ? &everyone : &family->pids)
+		deadlocks_note(&capture->sleepers, &capture->collector.records.notes, *pid);
 }
 
 static void finish(struct capture *capture)
@@ -171,6 +232,7 @@ static void finish(struct capture *capture)
 	send_status(capture);
 	note_span(capture, capture->end_ns);
 	privileged_tell(&collector->tracking.privileged, &collector->records.notes);
+	look_for_deadlocks(capture);
 	/* Some runtimes write their maps as they end. */
 	command_finish(&capture->command);
 	kernel_code_end_hits(collector->kernel_code);
@@ -200,6 +262,8 @@ static void release(struct capture *capture)
 {
 	command_finish(&capture->command);
 	collector_release(&capture->collector);
+	gauges_release(&capture->gauges);
+	sleepers_release(&capture->sleepers);
 	kernel_maps_release(&capture->kernel_maps);
 	event_plan_release(&capture->plan);
 	target_release(&capture->target);

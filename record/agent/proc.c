@@ -92,7 +92,9 @@ bool proc_list_names(string_list *names, struct arena *storage, const char *path
 	return true;
 }
 
-#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
+/* The kernel's PF_EXITING and PF_KTHREAD. */
+#define FLAG_EXITING 4
+#define FLAG_KERNEL_THREAD 0x200000
 
 bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 {
@@ -108,9 +110,10 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 		THREADS = 17,
 		START = 19,
 		VIRTUAL_SIZE = 20,
+		LAST_CPU = 36,
 	};
 	AUTO_BUFFER contents = { 0 };
-
+	unsigned long flags = 0;
 	uint64_t *times[] = { &task->own.user, &task->own.system, &task->children.user,
 			      &task->children.system };
 
@@ -132,7 +135,7 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 		else if (position == PARENT)
 			task->parent_pid = strtoul(field, NULL, 10);
 		else if (position == FLAGS)
-			task->is_exiting = strtoul(field, NULL, 10) & FLAG_EXITING;
+			flags = strtoul(field, NULL, 10);
 		else if (position >= FIRST_TIME && position < PRIORITY)
 			*times[position - FIRST_TIME] = strtoull(field, NULL, 10);
 		else if (position == PRIORITY)
@@ -145,7 +148,11 @@ bool proc_read_task(uint32_t pid, uint32_t tid, struct task_stat *task)
 			task->memory.faults += strtoull(field, NULL, 10);
 		else if (position == VIRTUAL_SIZE)
 			task->memory.virtual_size = strtoull(field, NULL, 10);
+		else if (position == LAST_CPU)
+			task->last_cpu = strtoul(field, NULL, 10);
 	}
+	task->is_exiting = flags & FLAG_EXITING;
+	task->is_kernel_thread = flags & FLAG_KERNEL_THREAD;
 	return true;
 }
 

@@ -26,8 +26,8 @@ struct memory_activity {
 
 struct task_stat {
 	char name[64], state;
-	bool is_exiting;
-	uint32_t parent_pid, thread_count;
+	bool is_exiting, is_kernel_thread;
+	uint32_t parent_pid, thread_count, last_cpu;
 	int32_t priority;
 	struct cpu_ticks own, children;
 	uint64_t start_ticks; /* since boot */

@@ -62,12 +62,16 @@ static void take_task(struct tracking *tracking, const struct record_header *rec
 	struct cursor cursor = record_body(record);
 	uint32_t pid = cursor_u32(&cursor);
 
-	if (record->type == RECORD_FORK)
-		doubts_see_fork(&tracking->doubts, pid, cursor_u32(&cursor), time_ns);
-	else if (record->type == RECORD_EXIT && !tracking->sampler->target->is_system)
+	if (record->type == RECORD_FORK) {
+		uint32_t parent_pid = cursor_u32(&cursor);
+
+		doubts_see_fork(&tracking->doubts, pid, parent_pid, time_ns);
+		family_see_fork(&tracking->family, pid, parent_pid, time_ns);
+	} else if (record->type == RECORD_EXIT && !tracking->sampler->target->is_system) {
 		privileged_check_exit(&tracking->privileged, record_body(record));
-	else if (record->type == RECORD_COMM)
+	} else if (record->type == RECORD_COMM) {
 		doubts_see_name(&tracking->doubts, pid, record->misc & MISC_COMM_EXEC, time_ns);
+	}
 	buffer_append(&tracking->mmaps.records->timed, record, record->size);
 }
 
@@ -132,6 +136,7 @@ void tracking_release(struct tracking *tracking)
 	mmap_writer_release(&tracking->mmaps);
 	privileged_release(&tracking->privileged);
 	doubts_release(&tracking->doubts);
+	family_release(&tracking->family);
 	buffer_release(&tracking->scratch);
 	vector_release(&tracking->changes);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "doubts.h"
+#include "family.h"
 #include "privileged.h"
 #include "sampler.h"
 
@@ -16,6 +17,7 @@ struct tracking {
 	struct mmap_writer mmaps;
 	struct doubts doubts;
 	struct privileged privileged;
+	struct family family;
 
 	struct buffer scratch;
 	uint64_t lost_records, overflows;

@@ -27,7 +27,9 @@ static void summarise(const struct session_options *options, const struct sessio
 				: "");
 	if (!status->samples)
 		log_warning(
-			"there are no samples: the target hardly ran, or the event never happened");
+			"there are no samples: the target hardly ran, or the event never happened%s",
+			options->request.off_cpu ? ""
+						 : ".\n--off-cpu shows where its threads wait.");
 	if (!options->is_quiet)
 		log_note("recorded %" PRIu64 " samples in %.1f s to %s (%.1f MB)", status->samples,
 			 (double)status->elapsed_ns / NS_PER_SECOND,

@@ -349,6 +349,83 @@ static void write_tracks(struct exporter *out)
 	hash_map_release(&out->tid_uses);
 }
 
+struct counter_style {
+	const char *category, *colour, *unit, *format;
+	int64_t divisor; /* from the recording's unit to that one */
+};
+
+static const struct counter_style counter_styles[] = {
+	[GAUGE_FREQUENCY] = { "Frequency", "blue", "MHz", "number", 1000 },
+	[GAUGE_TEMPERATURE] = { "Temperature", "red", "\u00b0C", "number", 1000 },
+	[GAUGE_MEMORY] = { "Memory", "orange", "bytes", "bytes", 1 },
+};
+
+static void write_counter_display(struct exporter *out, const struct gauge *gauge,
+				  const char *title)
+{
+	const struct counter_style *style = &counter_styles[gauge->kind];
+
+	open_map(out, "display");
+	FIELD(out, "graphType", text, "line-accumulated");
+	FIELD(out, "unit", text, style->unit);
+	FIELD(out, "color", text, style->colour);
+	FIELD(out, "markerSchemaLocation", literal, "null");
+	FIELD(out, "sortWeight", number, gauge->kind);
+	FIELD(out, "label", text, gauge->kind == GAUGE_MEMORY ? "Resident memory" : title);
+	open_array(out, "tooltipRows");
+	yajl_gen_map_open(out->json);
+	FIELD(out, "type", text, "value");
+	FIELD(out, "source", text, "accumulated");
+	open_map(out, "format");
+	FIELD(out, "unit", text, style->format);
+	yajl_gen_map_close(out->json);
+	FIELD(out, "label", text, gauge->kind == GAUGE_MEMORY ? "resident" : style->unit);
+	yajl_gen_map_close(out->json);
+	yajl_gen_array_close(out->json);
+	yajl_gen_map_close(out->json);
+}
+
+/* The viewer adds up a counter's changes, and takes no notice of the first. So that one is 0. */
+static void write_counter_samples(struct exporter *out, const struct gauge *gauge)
+{
+	double level = 0, divisor = (double)counter_styles[gauge->kind].divisor;
+
+	open_map(out, "samples");
+	open_array(out, "time");
+	write_time(out, gauge->readings.items[0].time_ns);
+	vector_for_each (reading, &gauge->readings)
+		write_time(out, reading->time_ns);
+	yajl_gen_array_close(out->json);
+	open_array(out, "count");
+	write_number(out, 0);
+	vector_for_each (reading, &gauge->readings) {
+		AUTO_FREE char *change =
+			xasprintf("%.15g", ((double)reading->value - level) / divisor);
+
+		write_literal(out, change);
+		level = (double)reading->value;
+	}
+	yajl_gen_array_close(out->json);
+	close_table(out, gauge->readings.count + 1, NULL);
+}
+
+static void write_counter(struct exporter *out, const struct firefox_counter *counter)
+{
+	AUTO_FREE char *title = gauge_title(counter->gauge);
+	AUTO_FREE char *pid =
+		xasprintf("%" PRId32, (int32_t)out->tables.tracks.items[counter->track].thread.pid);
+
+	yajl_gen_map_open(out->json);
+	FIELD(out, "name", text, title);
+	FIELD(out, "description", text, title);
+	FIELD(out, "category", text, counter_styles[counter->gauge->kind].category);
+	FIELD(out, "pid", text, pid);
+	FIELD(out, "mainThreadIndex", number, counter->track);
+	write_counter_display(out, counter->gauge, title);
+	write_counter_samples(out, counter->gauge);
+	yajl_gen_map_close(out->json);
+}
+
 static uint64_t origin_of(const struct timeline *timeline)
 {
 	return timeline->markers.count ? MIN(timeline->start_ns, timeline->markers.items[0].time_ns)
@@ -379,6 +456,7 @@ void firefox_export(FILE *stream, const struct profile *profile, struct names *n
 	write_libraries(&out);
 	write_shared(&out, &out.tables);
 	write_tracks(&out);
+	COLUMN(&out, "counters", &out.tables.counters, counter, row);
 	yajl_gen_map_close(out.json);
 	fputc('\n', stream);
 	yajl_gen_free(out.json);

@@ -228,6 +228,32 @@ static void add_markers(struct builder *builder, const struct filter *filter)
 	}
 }
 
+/* The device's gauges go under the busiest process, which the viewer does not hide. */
+static void add_counters(struct builder *builder)
+{
+	struct firefox_tables *tables = &builder->tables;
+	const struct firefox_track *tracks = tables->tracks.items, *busiest = tracks;
+	AUTO_HASH_MAP first_tracks = { 0 };
+
+	for (size_t i = tables->tracks.count; i--;) {
+		hash_map_get(&first_tracks, tracks[i].thread.pid, 0)->number = i;
+		if (tracks[i].thread.tid &&
+		    (!busiest->thread.tid || tracks[i].samples.count > busiest->samples.count))
+			busiest = &tracks[i];
+	}
+	if (!busiest)
+		return;
+	vector_for_each (gauge, &builder->profile->timeline.device.gauges) {
+		const struct hash_entry *track = hash_map_find(
+			&first_tracks,
+			gauge->kind == GAUGE_MEMORY ? gauge->pid : busiest->thread.pid, 0);
+
+		if (track)
+			vector_push(&tables->counters,
+				    (struct firefox_counter){ gauge, track->number });
+	}
+}
+
 struct firefox_tables firefox_tables_build(const struct profile *profile, struct names *names,
 					   const struct selection *selection,
 					   const struct filter *filter)
@@ -236,6 +262,7 @@ struct firefox_tables firefox_tables_build(const struct profile *profile, struct
 
 	add_samples(&builder, selection, filter);
 	add_markers(&builder, filter);
+	add_counters(&builder);
 	hash_map_release(&builder.libraries);
 	hash_map_release(&builder.functions);
 	hash_map_release(&builder.frames);
@@ -252,6 +279,7 @@ void firefox_tables_release(struct firefox_tables *tables)
 		vector_release(&track->markers);
 	}
 	vector_release(&tables->tracks);
+	vector_release(&tables->counters);
 	vector_release(&tables->stacks);
 	vector_release(&tables->frames);
 	vector_release(&tables->functions);

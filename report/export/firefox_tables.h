@@ -47,6 +47,12 @@ struct firefox_library {
 	uint32_t name;
 };
 
+/* The viewer shows a counter under a process, and only if that has a track. */
+struct firefox_counter {
+	const struct gauge *gauge;
+	uint32_t track;
+};
+
 struct firefox_tables {
 	struct string_table strings;
 	VECTOR(struct firefox_library) libraries;
@@ -54,6 +60,7 @@ struct firefox_tables {
 	VECTOR(struct firefox_frame) frames;
 	VECTOR(struct firefox_stack) stacks;
 	VECTOR(struct firefox_track) tracks;
+	VECTOR(struct firefox_counter) counters;
 };
 
 struct firefox_tables firefox_tables_build(const struct profile *profile, struct names *names,

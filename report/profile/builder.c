@@ -9,6 +9,7 @@
 #include "off_cpu.h"
 #include "one_root.h"
 #include "report/space/timeline_builder.h"
+#include "sleepers.h"
 
 #define EVENTS_PER_PROGRESS_CHECK 4096
 #define QUIET_NS (500 * NS_PER_MS)
@@ -21,6 +22,7 @@ struct profile_builder {
 	struct timeline_builder *timeline;
 	struct hash_index sample_index;
 	struct off_cpu waits;
+	struct sleepers sleepers;
 	/* By life: a sample that lasts until its thread's next one. */
 	VECTOR(struct pending_sample) runs;
 	struct exception_frames exception_frames;
@@ -215,6 +217,46 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 		store_sample(builder, &pending, event->sample.is_off_cpu);
 }
 
+static uint32_t find_off_cpu_source(const struct recording_info *info)
+{
+	vector_for_each (source, &info->sources)
+		if (source->is_off_cpu)
+			return source - info->sources.items;
+	return info->main_source;
+}
+
+static void add_sleeper(struct profile_builder *builder, const struct event *note)
+{
+	struct profile *profile = builder->profile;
+	const struct blocked_event *blocked = &note->blocked;
+	struct event event = sleepers_make_sample(&builder->sleepers, profile->info, note,
+						  find_off_cpu_source(profile->info));
+	struct task_state task = tasks_find(profile->tasks, &event);
+	struct sample sample = { .source = event.source,
+				 .thread = task.thread,
+				 .cpu = builder->options.keep_cpus ? event.cpu : EVENT_NO_ID,
+				 .stack = blocked->runtime_addr
+						  ? intern_sample_stack(builder, &event, task.space)
+						  : STACK_FEW_REGISTERS,
+				 .weight = { 1, 0 } };
+
+	if (blocked->holder_tid && blocked->runtime_addr)
+		vector_push(&profile->deadlocked,
+			    (struct deadlocked_thread){ task.thread, sample.stack,
+							blocked->holder_tid });
+	if (!profile->info->has_off_cpu_source)
+		return;
+	sample.stack =
+		sleepers_add_kernel_frames(&builder->sleepers, profile, blocked, sample.stack);
+	off_cpu_hold_found(&builder->waits, (struct pending_sample){ .sample = sample });
+}
+
+static void add_sleepers_until(struct profile_builder *builder, uint64_t time_ns)
+{
+	for (const struct event *note; (note = sleepers_take_due(&builder->sleepers, time_ns));)
+		add_sleeper(builder, note);
+}
+
 static void add_event(struct profile_builder *builder, const struct event *event)
 {
 	struct profile *profile = builder->profile;
@@ -225,11 +267,16 @@ static void add_event(struct profile_builder *builder, const struct event *event
 	}
 	if (builder->leaves && event->kind != EVENT_SWITCH)
 		leaf_counter_forget_places(builder->leaves);
+	if (unlikely(builder->sleepers.notes.count) && event_timing(event->kind) == TIMING_IN_ORDER)
+		add_sleepers_until(builder, event->time_ns);
 	if (profile->info->has_off_cpu_source)
 		off_cpu_apply(&builder->waits, event);
 	switch (event->kind) {
 	case EVENT_SAMPLE:
 		add_sample(builder, event);
+		return;
+	case EVENT_BLOCKED:
+		sleepers_keep(&builder->sleepers, event);
 		return;
 	case EVENT_IDENTITY:
 	case EVENT_SYMBOLS:
@@ -291,6 +338,8 @@ void profile_builder_finish(struct profile_builder *builder)
 {
 	if (builder->leaves)
 		leaf_counter_finish(builder->leaves);
+	add_sleepers_until(builder, UINT64_MAX);
+	sleepers_place_kernel_frames(&builder->sleepers, builder->profile);
 	timeline_builder_finish(builder->timeline);
 	off_cpu_finish(&builder->waits);
 	profile_builder_settle(builder);
@@ -318,6 +367,7 @@ void profile_builder_destroy(struct profile_builder *builder)
 	leaf_counter_destroy(builder->leaves);
 	hash_index_release(&builder->sample_index);
 	off_cpu_release(&builder->waits);
+	sleepers_release(&builder->sleepers);
 	vector_release(&builder->runs);
 	exception_frames_release(&builder->exception_frames);
 	one_root_release(&builder->one_root);

@@ -63,6 +63,18 @@ void off_cpu_hold(struct off_cpu *waits, const struct pending_sample *held)
 	hash_map_get(&waits->lives_by_tid, thread->tid, 0)->number = thread->life;
 }
 
+void off_cpu_hold_found(struct off_cpu *waits, struct pending_sample found)
+{
+	struct open_wait *open = wait_of(waits, found.sample.thread);
+	uint64_t since_ns = open->left_ns ?: waits->profile->timeline.start_ns;
+
+	if (open->is_running || open->held.sample.weight.samples || !since_ns)
+		return;
+	found.moment.time_ns = since_ns;
+	off_cpu_hold(waits, &found);
+	open->left_ns = since_ns;
+}
+
 static void apply_wakeup(struct off_cpu *waits, uint32_t tid, uint64_t time_ns)
 {
 	const struct hash_entry *life = hash_map_find(&waits->lives_by_tid, tid, 0);
@@ -99,7 +111,7 @@ static bool shows_return(const struct off_cpu *waits, const struct open_wait *op
 {
 	if (event->kind == EVENT_SWITCH)
 		return !event->context_switch.is_out;
-	return event->kind == EVENT_SAMPLE && open->has_left &&
+	return event->kind == EVENT_SAMPLE && open->left_ns &&
 	       recording_health(waits->profile->recording)->lost_switches;
 }
 
@@ -116,10 +128,12 @@ void off_cpu_apply(struct off_cpu *waits, const struct event *event)
 
 	if (shows_return(waits, open, event)) {
 		end_wait(waits, open, event->time_ns);
+		open->is_running = true;
 	} else if (event->kind == EVENT_EXIT) {
 		*open = (struct open_wait){ 0 };
-	} else if (event->kind == EVENT_SWITCH && !open->has_left) {
-		open->has_left = true;
+	} else if (event->kind == EVENT_SWITCH && !open->left_ns) {
+		open->left_ns = event->time_ns;
+		open->is_running = false;
 		if (event->context_switch.is_preempted)
 			open->runnable_since_ns = open->held.moment.time_ns;
 	}

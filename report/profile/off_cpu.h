@@ -22,7 +22,8 @@ struct pending_sample {
 struct open_wait {
 	struct pending_sample held; /* With no samples, there is no wait. */
 	uint64_t runnable_since_ns; /* 0 while the thread is blocked */
-	bool has_left;		    /* Its switch has been seen. */
+	uint64_t left_ns;	    /* when the thread's switch away was seen; or 0 */
+	bool is_running;
 };
 
 /* The caller sets the first three members, and zeroes the rest. */
@@ -40,6 +41,11 @@ struct off_cpu {
 };
 
 void off_cpu_hold(struct off_cpu *waits, const struct pending_sample *held);
+/*
+ * For a thread that was found asleep at the sample's time. It has been so since it left the CPU, or
+ * since the recording began. The kernel's own sample of the same wait is preferred.
+ */
+void off_cpu_hold_found(struct off_cpu *waits, struct pending_sample found);
 /* Takes any event before the tasks do, and stores the waits that it ends. */
 void off_cpu_apply(struct off_cpu *waits, const struct event *event);
 /* Stores the waits of threads that never ran again. The timeline must be finished. */

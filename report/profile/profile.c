@@ -68,6 +68,7 @@ void profile_destroy(struct profile *profile)
 	stack_table_release(&profile->table);
 	vector_release(&profile->samples);
 	vector_release(&profile->moments);
+	vector_release(&profile->deadlocked);
 	vector_release(&profile->payloads);
 	arena_release(&profile->payload_storage);
 	timeline_release(&profile->timeline);

@@ -172,6 +172,11 @@ struct error *filter_check(const struct filter *filter, const struct profile *pr
 	return check_events(filter, profile->info);
 }
 
+bool filter_wants_cpu(const struct filter *filter, uint32_t cpu)
+{
+	return covers(&filter->cpu_ranges, cpu);
+}
+
 bool filter_wants_marker(const struct filter *filter, const struct marker *marker)
 {
 	return (!filter->markers.count || lists(&filter->markers, marker->name)) &&
@@ -352,7 +357,7 @@ struct selection filter_select(const struct filter *filter, const struct profile
 			    : sample->source != source)
 			continue;
 		/* As in perf, other times and CPUs never count towards the whole. */
-		if (!covers(&filter->cpu_ranges, sample->cpu) ||
+		if (!filter_wants_cpu(filter, sample->cpu) ||
 		    (looks_at_time(filter) && !wants_time(&times, profile, i)))
 			continue;
 		bool has_thread = is_wanted_thread[sample->thread];

@@ -14,5 +14,6 @@ void timeline_release(struct timeline *timeline)
 		vector_release(&life->sleeps);
 	vector_release(&timeline->lives);
 	vector_release(&timeline->markers);
+	device_state_release(&timeline->device);
 	string_table_release(&timeline->strings);
 }

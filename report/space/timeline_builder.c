@@ -125,6 +125,7 @@ static uint64_t apply_sample(struct timeline_builder *builder, const struct even
 	enter_state(builder, life, STATE_RUNNING, STATE_RUNNING, event->time_ns);
 	if (event->source != builder->info->main_source)
 		return 0;
+	device_state_add_sample(&builder->timeline->device, event, life->thread);
 	if (!life->has_switches &&
 	    source_counts_cpu_time(&builder->info->sources.items[event->source]))
 		life->cpu_ns += event->sample.period;
@@ -184,6 +185,8 @@ uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct e
 		late_events_keep(&builder->late_events, builder->timeline, event);
 		return 0;
 	}
+	if (event->kind == EVENT_GAUGE)
+		device_state_add_reading(&builder->timeline->device, event);
 	if (event->kind == EVENT_SPAN)
 		notice_time(builder, event->time_ns);
 	if (!event_is_thread_activity(event->kind))
@@ -215,6 +218,7 @@ void timeline_builder_finish(struct timeline_builder *builder)
 		if (life->is_known)
 			enter_state(builder, life, STATE_BLOCKED, STATE_GONE,
 				    builder->timeline->end_ns);
+	device_state_finish(&builder->timeline->device);
 	late_events_apply(&builder->late_events, builder->timeline, builder->tasks);
 }
 

@@ -134,6 +134,11 @@ static struct stack_advice advise_in_general(enum stack_end end, struct image *i
 			"the kernel put off walking the program's frames, and the recording lacks the result",
 			NULL
 		};
+	case STACK_FEW_REGISTERS:
+		return (struct stack_advice){
+			"the thread was asleep before the recording, and /proc shows too little of it",
+			"Start the recording before the wait begins."
+		};
 	case STACK_TOO_DEEP:
 		return (struct stack_advice){
 			"the chain reached the limit of frames",

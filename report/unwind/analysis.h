@@ -20,6 +20,8 @@ bool analyse_to_last_jump(const struct code_position *position, struct unwind_ru
 
 /* Runs from the function's known start to the position. */
 bool analyse_from_entry(const struct code_position *position, struct unwind_rule *rule);
+/* The same without the frame pointer, for a frame whose size is fixed. */
+bool analyse_frame_size(const struct code_position *position, struct unwind_rule *rule);
 /* The same where the start must be searched for, or no visible path leads to the position. */
 bool analyse_from_likely_entry(const struct code_position *position, struct unwind_rule *rule);
 

@@ -12,16 +12,6 @@ static void look_at_leaf(struct walk *walk)
 	walk->unseen_leaf_addr = 0;
 }
 
-/* The record was that of the function which `next` called, and the call says which that is. */
-static void add_skipped_caller(struct walk *walk, struct caller next, uint32_t flags)
-{
-	uint64_t distance = (next.site->call_target & ~walk->architecture->thumb_bit) -
-			    (next.site->vaddr.value & ~walk->architecture->thumb_bit);
-	uint64_t runtime_addr = next.runtime_addr + distance;
-
-	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), flags);
-}
-
 /* Whether the chain has passed over a frame between a callee and the entry after it. */
 static inline bool has_gap(const struct walk *walk, struct site *callee, struct site *next)
 {
@@ -46,7 +36,7 @@ static bool add_after_gap(struct walk *walk, struct caller next, uint32_t flags)
 	/* An earlier guess has marked all that follows, with its own cause. */
 	mark = walk->guessed ? 0 : mark;
 	if (is_named)
-		add_skipped_caller(walk, next, mark);
+		walk_add_skipped_caller(walk, next, mark);
 	walk_add(walk, next.runtime_addr, next.site, is_named ? flags : flags | mark);
 	return true;
 }

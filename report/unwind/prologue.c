@@ -9,6 +9,7 @@
 struct search {
 	const struct code_position *position;
 	bool is_reached, has_body;
+	bool avoids_frame_pointer;
 	bool has_moving_stack; /* as with alloca: only a frame pointer says where the frame is */
 	struct machine at_position;
 	struct machine
@@ -115,6 +116,10 @@ static bool make_rule(const struct search *search, struct machine *machine,
 	const struct architecture *architecture = search->position->code->architecture;
 	unsigned int anchor = choose_anchor(machine, architecture, search->has_moving_stack);
 
+	if (search->avoids_frame_pointer)
+		anchor = is_in_stack(machine->registers[architecture->stack_pointer], architecture)
+				 ? architecture->stack_pointer
+				 : REGISTER_NONE;
 	if (anchor == REGISTER_NONE)
 		return false;
 	if (search->position->vaddr.is_return)
@@ -162,10 +167,18 @@ static bool run_function(const struct code_position *position, struct search *se
 
 bool analyse_from_entry(const struct code_position *position, struct unwind_rule *rule)
 {
-	struct search search;
+	struct search search = { 0 };
 
 	return !position->is_function_inferred && run_function(position, &search) &&
 	       search.is_reached && make_rule(&search, &search.at_position, rule);
+}
+
+bool analyse_frame_size(const struct code_position *position, struct unwind_rule *rule)
+{
+	struct search search = { .avoids_frame_pointer = true };
+
+	return run_function(position, &search) && search.is_reached && !search.has_moving_stack &&
+	       make_rule(&search, &search.at_position, rule);
 }
 
 static bool grows_stack(const struct code *code, uint64_t image_vaddr)
@@ -195,7 +208,7 @@ static bool search_for_entry(const struct code_position *position, struct unwind
 	uint64_t here = position->vaddr.value - thumb, limit = MIN(here, MAX_BYTES_TO_ENTRY);
 	size_t step = thumb ? 2 : 4, budget = 2 * MAX_INSTRUCTIONS;
 	struct unwind_rule candidate;
-	struct search search;
+	struct search search = { 0 };
 	bool is_found = false;
 
 	for (uint64_t back = step; back <= limit && budget; back += step) {
@@ -222,7 +235,7 @@ static bool search_for_entry(const struct code_position *position, struct unwind
 
 bool analyse_from_likely_entry(const struct code_position *position, struct unwind_rule *rule)
 {
-	struct search search;
+	struct search search = { 0 };
 
 	if (run_function(position, &search)) {
 		if (search.is_reached

@@ -181,3 +181,34 @@ bool step_without_rules(const struct walk *walk, struct frame_state *callee,
 	}
 	return is_found && (walk->may_guess || !caller->is_guessed);
 }
+
+bool step_over_lost_caller(const struct walk *walk, const struct frame_state *leaf,
+			   struct frame_state *caller)
+{
+	const struct architecture *architecture = walk->architecture;
+	const struct record_layout *record = &architecture->records[0];
+	uint64_t at = frame_stack_pointer(walk, leaf), word, saved;
+
+	for (size_t i = 0; i < MAX_SCANNED_WORDS && stack_copy_read(&walk->stack, at, &word); i++) {
+		struct caller place = walk_find_caller(walk, word);
+		uint64_t saved_at =
+			at + (uint64_t)(record->saved_frame_pointer - record->return_addr);
+
+		at += architecture->word_size;
+		if (!place.site || !site_fact(place.site, FOLLOWS_CALL) ||
+		    (place.site->called &&
+		     !link_may_pass_through(walk->sites, walk->space, place.site->called,
+					    leaf->place.site)))
+			continue;
+		start_caller(walk, caller, place, at, architecture->record_ends_frame);
+		/* Where a frame goes on above its record, only that record leads to the next. */
+		if (!architecture->record_ends_frame) {
+			if (!stack_copy_read(&walk->stack, saved_at, &saved) || saved < at)
+				continue;
+			registers_set(&caller->registers, record->frame_pointer, saved);
+		}
+		if (leads_on(walk, caller))
+			return true;
+	}
+	return false;
+}

@@ -210,6 +210,15 @@ static bool find_rule(struct sites *sites, struct site *site, enum method method
 	return analyses[method](&position, rule);
 }
 
+bool site_find_rule_by_size(struct site *site, struct unwind_rule *rule)
+{
+	if (!site->code)
+		return false;
+	struct code_position position = position_of(site, true);
+
+	return analyse_frame_size(&position, rule);
+}
+
 void site_compile(struct sites *sites, struct site *site, enum method method)
 {
 	struct unwind_rule rule;

@@ -102,6 +102,8 @@ struct site *sites_find_stand_in(struct sites *sites, const struct address_space
 struct site sites_glance(struct sites *sites, const struct address_space *space,
 			 uint64_t runtime_addr);
 
+/* For the rare frame whose frame pointer is unknown. The rule is not kept. */
+bool site_find_rule_by_size(struct site *site, struct unwind_rule *rule);
 void site_compile(struct sites *sites, struct site *site, enum method method);
 
 /* NULL where the method has no answer. */

@@ -18,8 +18,9 @@ static enum stack_end why_copy_lacks(const struct walk *walk, uint64_t needed_ad
 
 static enum stack_end why_no_rule_helps(const struct walk *walk, struct site *site)
 {
-	return walk_blame(walk, site && site_table_rule(walk->sites, site) ? STACK_WRONG_TABLE
-									   : STACK_NO_RULE);
+	if (!site || !site_table_rule(walk->sites, site))
+		return walk_blame(walk, STACK_NO_RULE);
+	return walk_blame(walk, walk->has_few_registers ? STACK_FEW_REGISTERS : STACK_WRONG_TABLE);
 }
 
 static enum stack_end go_past_copy(struct walk *walk, const struct frame_state *frame,
@@ -61,6 +62,29 @@ static bool has_record_past_copy(const struct walk *walk, const struct frame_sta
 		       MAX_WALKED_FRAMES;
 }
 
+static bool has_lost_caller(const struct walk *walk)
+{
+	const struct unwind_rule *rule = unlikely(walk->has_few_registers) && walk->outermost
+						 ? site_frame_rule(walk->sites, walk->outermost)
+						 : NULL;
+
+	return rule && value_is_register(rule->return_addr, walk->architecture->link_register);
+}
+
+/* Makes `frame` that of the leaf's caller's caller. A direct call there names the one between. */
+static bool guess_lost_caller(struct walk *walk, struct frame_state *frame)
+{
+	struct frame_state leaf = *frame;
+
+	if (!walk->may_guess || !step_over_lost_caller(walk, &leaf, frame))
+		return false;
+	walk_start_guessing(walk, STACK_FEW_REGISTERS);
+	if (frame->place.site->called)
+		walk_add_skipped_caller(walk, frame->place, 0);
+	walk_add(walk, frame->place.runtime_addr, frame->place.site, FRAME_RETURN_ADDRESS);
+	return true;
+}
+
 static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 {
 	struct frame_state frames[2], *callee = &frames[0], *caller = &frames[1];
@@ -71,6 +95,8 @@ static enum stack_end add_callers(struct walk *walk, bool *has_changed_stacks)
 		.has_exact_stack_pointer = true,
 		.is_interrupted = true,
 	};
+	if (has_lost_caller(walk) && !guess_lost_caller(walk, callee))
+		return STACK_FEW_REGISTERS;
 	while (walk->frames->count < MAX_WALKED_FRAMES) {
 		enum step_result result = unlikely(site_go_role(callee->place.site) == GO_SWITCH)
 						  ? go_step_over_switch(walk, callee, caller)

@@ -98,6 +98,17 @@ static enum step_result step_out_of_generated_code(const struct walk *walk,
 	return result == STEP_DONE || result == STEP_PAST_COPY ? result : STEP_FAILED;
 }
 
+/* Until some frame has saved the frame pointer, the rules that start from it cannot be used. */
+static bool step_by_frame_size(const struct walk *walk, struct frame_state *callee,
+			       struct frame_state *caller)
+{
+	struct unwind_rule rule;
+
+	return callee->has_exact_stack_pointer &&
+	       site_find_rule_by_size(callee->place.site, &rule) &&
+	       step_by_rule(walk, &rule, callee, caller) == STEP_DONE;
+}
+
 enum step_result step_by_rules(const struct walk *walk, struct frame_state *callee,
 			       struct frame_state *caller)
 {
@@ -124,7 +135,9 @@ enum step_result step_by_rules(const struct walk *walk, struct frame_state *call
 		    !architecture_has_link_register(walk->architecture))
 			otherwise = STEP_AT_ROOT;
 	}
-	return otherwise;
+	return unlikely(walk->has_few_registers) && step_by_frame_size(walk, callee, caller)
+		       ? STEP_DONE
+		       : otherwise;
 }
 
 bool step_by_doubted_table(const struct walk *walk, struct frame_state *callee,

@@ -31,3 +31,6 @@ bool step_over_unseen_signal(const struct walk *walk, struct frame_state *callee
 /* The link register, a frame pointer or a scan. */
 bool step_without_rules(const struct walk *walk, struct frame_state *callee,
 			struct frame_state *caller);
+/* For a leaf whose caller is in a link register that is unknown: finds that caller's caller. */
+bool step_over_lost_caller(const struct walk *walk, const struct frame_state *leaf,
+			   struct frame_state *caller);

@@ -15,6 +15,15 @@ struct caller walk_find_signed_caller(const struct walk *walk, uint64_t return_a
 	return caller;
 }
 
+void walk_add_skipped_caller(struct walk *walk, struct caller next, uint32_t flags)
+{
+	uint64_t distance = (next.site->call_target & ~walk->architecture->thumb_bit) -
+			    (next.site->vaddr.value & ~walk->architecture->thumb_bit);
+	uint64_t runtime_addr = next.runtime_addr + distance;
+
+	walk_add(walk, runtime_addr, walk_find_site(walk, frame_addr_of_pc(runtime_addr)), flags);
+}
+
 bool walk_is_signal_trampoline(const struct walk *walk, struct site *site)
 {
 	const struct unwind_rule *rule = site_rule(walk->sites, site, METHOD_LANDMARK);

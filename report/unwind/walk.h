@@ -40,6 +40,7 @@ struct walk {
 	bool may_guess;
 
 	struct registers registers; /* as sampled; any may be missing */
+	bool has_few_registers;	    /* only the PC and the stack pointer */
 	struct stack_copy stack;
 	size_t asked_copy_size;
 	const unaligned_u64 *chain; /* the kernel's, from the user leaf on */
@@ -79,6 +80,9 @@ static inline void walk_add(struct walk *walk, uint64_t runtime_addr, struct sit
 	walk->second_outermost = walk->outermost;
 	walk->outermost = site;
 }
+
+/* Adds the function that `next` calls directly, whose own frame has been passed over. */
+void walk_add_skipped_caller(struct walk *walk, struct caller next, uint32_t flags);
 
 bool walk_is_signal_trampoline(const struct walk *walk, struct site *site);
 

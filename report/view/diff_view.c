@@ -4,6 +4,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "report/query/cpu_speed.h"
+
+#define NOTABLE_SPEED_PERCENT 3
 
 struct row {
 	const struct compared_function *function;
@@ -74,6 +77,31 @@ static const char *chip_of(const struct compared_recording *side)
 	return *info->cpu_description ? info->cpu_description : info->machine;
 }
 
+static void warn_of_speeds(const struct comparison *comparison)
+{
+	double khz[SIDE_COUNT];
+
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		const struct compared_recording *recording = &comparison->sides[side];
+		AUTO_CPU_SPEED speed = cpu_speed_find(recording->profile, comparison->filter);
+
+		khz[side] = speed.mean_khz;
+		if (speed.throttling)
+			log_warning("the %s recording may look slower than it is.\n%s",
+				    side == SIDE_OLD ? "old" : "new", speed.throttling);
+	}
+	if (khz[SIDE_OLD] <= 0 || khz[SIDE_NEW] <= 0)
+		return;
+	double growth = 100 * (khz[SIDE_OLD] / khz[SIDE_NEW] - 1);
+
+	if (fabs(growth) >= NOTABLE_SPEED_PERCENT)
+		log_warning(
+			"the CPUs ran at %s on average in the old recording, and at %s in the new.\n"
+			"That alone may change times by %+.0f%%. Record both at one frequency, on the same kind of core.",
+			gauge_format(GAUGE_FREQUENCY, khz[SIDE_OLD]).text,
+			gauge_format(GAUGE_FREQUENCY, khz[SIDE_NEW]).text, growth);
+}
+
 static void warn_of_differences(const struct comparison *comparison)
 {
 	const struct compared_recording *old = &comparison->sides[SIDE_OLD];
@@ -82,6 +110,7 @@ static void warn_of_differences(const struct comparison *comparison)
 	if (*chip_of(old) && *chip_of(new) && strcmp(chip_of(old), chip_of(new)) != 0)
 		log_warning("the recordings are from different processors: %s, and %s",
 			    chip_of(old), chip_of(new));
+	warn_of_speeds(comparison);
 	if (!comparison_wants_any(comparison))
 		log_warning("no function passes the filters");
 	vector_for_each (library, &comparison->whole_libraries)

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/hash_map.h"
 #include "base/string_table.h"
+#include "report/space/device_state.h"
 
 struct source_total {
 	uint64_t samples, period;
@@ -16,6 +17,7 @@ struct summary {
 	VECTOR(struct source_total) totals;
 	uint64_t counts[EVENT_KIND_COUNT];
 	uint64_t first_sample_ns, last_sample_ns, symbols;
+	struct device_state device;
 	struct string_table strings;
 	struct hash_map build_ids; /* pairs of numbers in `strings`: a path and its id */
 };
@@ -23,6 +25,7 @@ struct summary {
 static void summary_release(struct summary *summary)
 {
 	vector_release(&summary->totals);
+	device_state_release(&summary->device);
 	string_table_release(&summary->strings);
 	hash_map_release(&summary->build_ids);
 }
@@ -61,6 +64,8 @@ static void add_event(struct summary *summary, const struct event *event)
 		add_build_id(summary, event->identity.path, &event->identity.identity.build_id);
 	else if (event->kind == EVENT_CONTENTS)
 		add_build_id(summary, event->contents.path, &event->contents.build_id);
+	else if (event->kind == EVENT_GAUGE)
+		device_state_add_reading(&summary->device, event);
 	else if (event->kind == EVENT_SYMBOLS)
 		summary->symbols += event->symbols.count;
 }
@@ -222,6 +227,42 @@ static void print_counts(struct printer *printer, const struct summary *summary)
 	print_number(printer, "hardware_trace_bytes", health->hardware_trace_bytes);
 }
 
+static void print_gauge(struct printer *printer, const struct gauge *gauge)
+{
+	static const char *const units[] = { [GAUGE_FREQUENCY] = "kHz",
+					     [GAUGE_TEMPERATURE] = "millicelsius",
+					     [GAUGE_MEMORY] = "bytes" };
+	AUTO_FREE char *title = gauge_title(gauge);
+
+	if (printer->is_text) {
+		AUTO_FREE char *range =
+			xasprintf("%s to %s (%zu reading%s)",
+				  gauge_format(gauge->kind, (double)gauge->least).text,
+				  gauge_format(gauge->kind, (double)gauge->most).text,
+				  gauge->readings.count, gauge->readings.count == 1 ? "" : "s");
+
+		print_string(printer, title, range);
+		return;
+	}
+	AUTO_FREE char *least = xasprintf("%" PRId64, gauge->least);
+	AUTO_FREE char *most = xasprintf("%" PRId64, gauge->most);
+
+	printer->name = title;
+	print_string(printer, "unit", units[gauge->kind]);
+	print_number(printer, "readings", gauge->readings.count);
+	print_string(printer, "least", least);
+	print_string(printer, "most", most);
+	printer->name = "";
+}
+
+static void print_device_state(struct printer *printer, const struct device_state *device)
+{
+	if (device->gauges.count)
+		start_section(printer, "gauge", "", "Device's state");
+	vector_for_each (gauge, &device->gauges)
+		print_gauge(printer, gauge);
+}
+
 static void print_build_ids(struct printer *printer, const struct summary *summary)
 {
 	if (summary->build_ids.entries.count)
@@ -251,6 +292,7 @@ static void print_summary(const struct summary *summary, enum table_format forma
 	for (size_t i = 0; i < summary->info->sources.count; i++)
 		print_source(&printer, &summary->info->sources.items[i], &summary->totals.items[i]);
 	print_counts(&printer, summary);
+	print_device_state(&printer, &summary->device);
 	print_build_ids(&printer, summary);
 	table_finish(printer.table);
 	table_destroy(printer.table);
@@ -271,6 +313,7 @@ struct error *info_view_print(struct recording *recording, enum table_format for
 		add_event(&summary, event);
 	}
 	vector_extend_to(&summary.totals, summary.info->sources.count);
+	device_state_finish(&summary.device);
 	print_summary(&summary, format, stream);
 	return NULL;
 }

@@ -55,6 +55,11 @@ struct profile_options {
 	uint64_t max_depth; /* Keeps only so many innermost frames; 0 keeps all. */
 };
 
+struct deadlocked_thread {
+	uint32_t thread, stack; /* the program's part alone */
+	uint32_t holder_tid;	/* of the mutex that it waits for */
+};
+
 struct profile {
 	struct recording *recording;
 	const struct recording_info *info;
@@ -70,6 +75,9 @@ struct profile {
 	/* Where times are kept: from the first sample to the last, or to the end of the last wait.
 	 */
 	uint64_t first_ns, last_ns;
+	/* As the recording ended. In each cycle, a thread is followed by the one that it waits for.
+	 */
+	VECTOR(struct deadlocked_thread) deadlocked;
 	enum cpu_state cpu_state; /* as it was asked for */
 	bool keeps_stacks, has_off_cpu;
 };

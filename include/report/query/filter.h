@@ -42,6 +42,7 @@ void filter_clip_waits(const struct filter *filter, struct profile *profile);
 
 bool filter_wants_source(const struct filter *filter, const struct event_source *source);
 bool filter_wants_thread(const struct filter *filter, const struct thread *thread);
+bool filter_wants_cpu(const struct filter *filter, uint32_t cpu);
 bool filter_wants_marker(const struct filter *filter, const struct marker *marker);
 /* Whether any of its filters is about libraries or functions. */
 bool filter_looks_at_code(const struct filter *filter);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/string_table.h"
+#include "report/space/device_state.h"
 #include "report/space/tasks.h"
 
 struct sleep {
@@ -44,6 +45,7 @@ struct timeline {
 	VECTOR(struct life) lives;     /* by thread.life */
 	VECTOR(struct marker) markers; /* by start, the outer one first */
 	struct string_table strings;   /* holds the markers' names */
+	struct device_state device;
 };
 
 void timeline_release(struct timeline *timeline);

@@ -45,6 +45,7 @@ enum stack_end {
 	STACK_GO_SWITCH,	/* Go left a goroutine's stack, and no chain leads back to it. */
 	STACK_BRANCHES_ENDED,	/* The processor's list of calls does not reach the root. */
 	STACK_DEFERRED_LOST,	/* The record with the sample's user frames never came. */
+	STACK_FEW_REGISTERS,	/* It is from /proc, which has only the PC and the stack pointer. */
 	STACK_END_COUNT,
 };
 

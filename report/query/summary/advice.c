@@ -141,7 +141,8 @@ static void judge_sampling(struct adviser *adviser)
 	summary->trust.is_damaged = health->is_cut || health->damaged_bytes;
 	offer(adviser, summary->trust.lost, "Record at a lower frequency, with -F or PERF_FREQ.",
 	      "%.1f%% of samples were lost.", summary->trust.lost);
-	if (summary->whole.samples < FEW_SAMPLES)
+	/* Waits are measured, not sampled. */
+	if (summary->whole.samples < FEW_SAMPLES && summary->measure.kind != MEASURE_WAITING_TIME)
 		offer(adviser,
 		      100.0 * FEW_SAMPLES / (FEW_SAMPLES + 20 * (double)summary->whole.samples),
 		      "Record more work, or raise the frequency with -F or PERF_FREQ.",

@@ -31,6 +31,10 @@ void summary_rank_functions(struct summary *summary, struct names *names,
 void summary_rank_waits(struct summary *summary, struct names *names,
 			const struct attribution *waiting);
 
+/* Adds an alert for each deadlock. `groups` is what summary_describe_activity gave. */
+void summary_add_deadlocks(struct summary *summary, struct names *names, const uint32_t *groups,
+			   const struct filter *filter);
+
 /* Fills in the trust, the alerts and the advice. */
 void summary_advise(struct summary *summary, struct names *names,
 		    const struct selection *selection);

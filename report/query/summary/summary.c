@@ -1,6 +1,7 @@
 /* Chooses the samples that a summary is about, and has its parts computed. */
 #include "base/text.h"
 #include "parts.h"
+#include "report/query/cpu_speed.h"
 #include "report/query/programs.h"
 
 /* The first event with samples that measures waiting, or the first that does not. */
@@ -69,6 +70,18 @@ static void add_program_faults(struct summary *summary)
 		summary_add_alert(summary, fault->text, fault->remedy);
 }
 
+static void add_speed_alert(struct summary *summary, const struct filter *filter)
+{
+	AUTO_CPU_SPEED speed = cpu_speed_find(summary->profile, filter);
+
+	if (speed.throttling)
+		summary_add_alert(summary, speed.throttling,
+				  "Code may look slower than it is. Let the device cool down.");
+	else if (speed.variation)
+		summary_add_alert(summary, speed.variation,
+				  "For steady times, use cpufreq's performance governor.");
+}
+
 struct summary summary_compute(const struct profile *profile, struct names *names,
 			       const struct filter *filter)
 {
@@ -95,7 +108,9 @@ struct summary summary_compute(const struct profile *profile, struct names *name
 		summary_rank_waits(&summary, names, &blocked);
 	}
 	add_program_faults(&summary);
+	summary_add_deadlocks(&summary, names, groups, filter);
 	summary_advise(&summary, names, &selection);
+	add_speed_alert(&summary, filter);
 	return summary;
 }
 

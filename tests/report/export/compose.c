@@ -5,6 +5,7 @@
  *   jit NAME, kernel NAME: name the process's one JIT function, and the kernel's one function
  *   block, preempt: the thread leaves the CPU in that kernel function, as with --off-cpu; wake
  *     These need OFF_CPU=1 in the environment, which adds that event.
+ *   frequency KHZ LIMIT, temperature MILLIDEGREES LIMIT NAME, memory BYTES: a gauge's reading
  *   user [PERIOD], system [PERIOD]: a sample in the JIT function, or in the kernel's called from it
  */
 #include <stdio.h>
@@ -71,6 +72,17 @@ static void put_departure(struct event event, bool is_preempted)
 	event_writer_put(&writer, &info, &event);
 }
 
+static void put_gauge(struct event event, enum gauge_kind kind, const char *text)
+{
+	char *rest;
+
+	event.kind = EVENT_GAUGE;
+	event.gauge = (struct gauge_event){ kind, strtoll(text, &rest, 10), 0, "" };
+	event.gauge.limit = strtoll(rest, &rest, 10);
+	event.gauge.name = rest + (*rest == ' ');
+	event_writer_put(&writer, &info, &event);
+}
+
 static void put_plain(struct event event, const char *verb, const char *text)
 {
 	if (strcmp(verb, "comm") == 0) {
@@ -108,6 +120,12 @@ static void put_line(char *line)
 		put_kernel(event, text);
 	else if (strcmp(verb, "user") == 0 || strcmp(verb, "system") == 0)
 		put_sample(event, *verb == 's', text);
+	else if (strcmp(verb, "frequency") == 0)
+		put_gauge(event, GAUGE_FREQUENCY, text);
+	else if (strcmp(verb, "temperature") == 0)
+		put_gauge(event, GAUGE_TEMPERATURE, text);
+	else if (strcmp(verb, "memory") == 0)
+		put_gauge(event, GAUGE_MEMORY, text);
 	else if (strcmp(verb, "block") == 0 || strcmp(verb, "preempt") == 0)
 		put_departure(event, *verb == 'p');
 	else

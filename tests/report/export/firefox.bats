@@ -107,6 +107,25 @@ folded_functions() {
 	refute_contains "$(<timeline.json)" on-the-stack
 }
 
+@test "the loader finds the gauges as counters, with their levels" {
+	"$PERFRIG_BUILD/tests/report/export/compose" boot 1700000000 >perf.data <<-'END'
+		1000 10 jit draw
+		1000 0 frequency 1800000 0
+		1000 0 temperature 45500 0 soc
+		1000 10 memory 4096
+		1000 99 memory 4096
+		1001 10 user
+		1500 0 frequency 600000 0
+		1500 0 temperature 61250 0 soc
+		1500 10 memory 12288
+		2000 10 user
+	END
+	load_export
+	loader counter list --json >counters.json
+	assert_equal "$(jq -c '[.counters[] | [.label, .unit, .pid, .graph[0], .graph[-1]]]' counters.json)" \
+		'[["CPU 0 frequency","MHz","10",1800,600],["soc temperature","°C","10",45.5,61.25],["Resident memory","bytes","10",4096,12288]]'
+}
+
 @test "frames have categories, and times count from the wall clock of the start" {
 	perfrig export --format firefox >timeline.json
 	assert_equal "$(jq -c '[.meta.categories[.shared.frameTable.category[]].name] | unique' timeline.json)" \
