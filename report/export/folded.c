@@ -3,8 +3,8 @@
 
 #include "base/log.h"
 #include "base/string_table.h"
-#include "base/text.h"
 #include "report/query/call_tree.h"
+#include "report/query/folded_words.h"
 #include "report/query/measure.h"
 
 struct folder {
@@ -15,34 +15,27 @@ struct folder {
 	bool prints_periods;
 };
 
-/* A semicolon inside a name would split its frame in two. */
-static uint32_t intern_word(struct folder *folder, const char *name, const char *after)
+static uint32_t intern_scratch(struct folder *folder)
 {
+	uint32_t word = string_table_intern(&folder->words, buffer_string(&folder->scratch));
+
 	buffer_truncate(&folder->scratch, 0);
-	text_append_printable(&folder->scratch, name);
-	buffer_append_string(&folder->scratch, after);
-	for (size_t i = 0; i < folder->scratch.size; i++)
-		if (folder->scratch.data[i] == ';')
-			folder->scratch.data[i] = ':';
-	return string_table_intern(&folder->words, buffer_string(&folder->scratch));
+	return word;
 }
 
 static uint32_t group_by_comm(void *context, const struct sample *sample)
 {
 	struct folder *folder = context;
 
-	return intern_word(folder, tasks_thread(folder->profile->tasks, sample->thread)->comm, "");
+	folded_append_comm(&folder->scratch,
+			   tasks_thread(folder->profile->tasks, sample->thread)->comm);
+	return intern_scratch(folder);
 }
 
-static uint32_t label_function(struct folder *folder, uint32_t number)
+static uint32_t label_function(struct folder *folder, uint32_t function)
 {
-	const struct function *function = names_function(folder->names, number);
-	const char *name = names_display(folder->names, number);
-	/* Readers of this format know a library by the brackets around the whole frame. */
-	bool is_open = !function->linked_name && name[0] == '[' && !text_ends_with(name, "]");
-	AUTO_FREE char *closed = is_open ? xasprintf("[%s]", name) : NULL;
-
-	return intern_word(folder, closed ?: name, function->is_kernel ? "_[k]" : "");
+	folded_append_function(&folder->scratch, folder->names, function);
+	return intern_scratch(folder);
 }
 
 static void label_frame(void *context, uint32_t frame, label_list *labels)

@@ -9,6 +9,7 @@
 #include "off_cpu.h"
 #include "one_root.h"
 #include "report/space/timeline_builder.h"
+#include "schedule/builder.h"
 #include "sleepers.h"
 
 #define EVENTS_PER_PROGRESS_CHECK 4096
@@ -20,6 +21,7 @@ struct profile_builder {
 	struct unwinder *unwinder;   /* NULL where stacks are not kept */
 	struct leaf_counter *leaves; /* NULL unless the flat fast path is in use */
 	struct timeline_builder *timeline;
+	struct schedule_builder *schedule; /* NULL unless one is kept */
 	struct hash_index sample_index;
 	struct off_cpu waits;
 	struct sleepers sleepers;
@@ -45,6 +47,8 @@ struct profile_builder *profile_builder_create(struct profile *profile,
 	};
 	if (options->keep_stacks)
 		builder->unwinder = unwinder_create(profile->info, &options->unwinding);
+	if (options->keep_schedule)
+		builder->schedule = schedule_builder_create(profile, builder->timeline);
 	return builder;
 }
 
@@ -70,7 +74,8 @@ static uint32_t intern_sample_stack(struct profile_builder *builder, const struc
 	return stack_table_intern(&profile->table, &scene, &stack);
 }
 
-static void merge_sample(struct profile_builder *builder, const struct sample *sample)
+/* Gives its row among the profile's samples. */
+static uint32_t merge_sample(struct profile_builder *builder, const struct sample *sample)
 {
 	struct profile *profile = builder->profile;
 	uint64_t hash = hash_pair((uint64_t)sample->thread << 32 | sample->stack,
@@ -83,11 +88,12 @@ static void merge_sample(struct profile_builder *builder, const struct sample *s
 
 		if (memcmp(known, sample, offsetof(struct sample, weight)) == 0) {
 			weight_add(&known->weight, sample->weight);
-			return;
+			return row;
 		}
 	}
 	hash_probe_insert(&probe, profile->samples.count);
 	vector_push(&profile->samples, *sample);
+	return profile->samples.count - 1;
 }
 
 /* The last waits end with the recording, which only the timeline knows. */
@@ -217,6 +223,20 @@ static void add_sample(struct profile_builder *builder, const struct event *even
 		store_sample(builder, &pending, event->sample.is_off_cpu);
 }
 
+static void add_to_schedule(struct profile_builder *builder, const struct event *event)
+{
+	uint32_t place = NO_PLACE;
+
+	if (schedule_builder_needs_place(builder->schedule, event)) {
+		struct pending_sample pending = { .sample = reduce_sample(builder, event),
+						  .moment.time_ns = event->time_ns };
+
+		widen_span(builder->profile, &pending);
+		place = merge_sample(builder, &pending.sample);
+	}
+	schedule_builder_apply(builder->schedule, event, place);
+}
+
 static uint32_t find_off_cpu_source(const struct recording_info *info)
 {
 	vector_for_each (source, &info->sources)
@@ -248,7 +268,11 @@ static void add_sleeper(struct profile_builder *builder, const struct event *not
 		return;
 	sample.stack =
 		sleepers_add_kernel_frames(&builder->sleepers, profile, blocked, sample.stack);
-	off_cpu_hold_found(&builder->waits, (struct pending_sample){ .sample = sample });
+	if (builder->schedule)
+		schedule_builder_see_sleeper(builder->schedule, &event,
+					     merge_sample(builder, &sample));
+	else
+		off_cpu_hold_found(&builder->waits, (struct pending_sample){ .sample = sample });
 }
 
 static void add_sleepers_until(struct profile_builder *builder, uint64_t time_ns)
@@ -269,11 +293,14 @@ static void add_event(struct profile_builder *builder, const struct event *event
 		leaf_counter_forget_places(builder->leaves);
 	if (unlikely(builder->sleepers.notes.count) && event_timing(event->kind) == TIMING_IN_ORDER)
 		add_sleepers_until(builder, event->time_ns);
-	if (profile->info->has_off_cpu_source)
+	if (profile->info->has_off_cpu_source && !builder->schedule)
 		off_cpu_apply(&builder->waits, event);
 	switch (event->kind) {
 	case EVENT_SAMPLE:
-		add_sample(builder, event);
+		if (builder->schedule)
+			add_to_schedule(builder, event);
+		else
+			add_sample(builder, event);
 		return;
 	case EVENT_BLOCKED:
 		sleepers_keep(&builder->sleepers, event);
@@ -286,7 +313,9 @@ static void add_event(struct profile_builder *builder, const struct event *event
 	default:
 		tasks_apply(profile->tasks, event);
 	}
-	if (follows_timeline(builder))
+	if (builder->schedule)
+		schedule_builder_apply(builder->schedule, event, NO_PLACE);
+	else if (follows_timeline(builder))
 		timeline_builder_apply(builder->timeline, event);
 }
 
@@ -344,13 +373,16 @@ void profile_builder_finish(struct profile_builder *builder)
 	off_cpu_finish(&builder->waits);
 	profile_builder_settle(builder);
 	java_stacks_tidy(builder->profile, builder->options.show_art_frames);
+	if (builder->schedule)
+		schedule_builder_finish(builder->schedule);
 }
 
 struct error *profile_builder_read_all(struct profile_builder *builder)
 {
 	const struct profile_options *options = &builder->options;
 
-	if (!options->keep_stacks && !options->keep_times && options->cpu_state == CPU_STATE_APART)
+	if (!options->keep_stacks && !options->keep_times && !options->keep_schedule &&
+	    options->cpu_state == CPU_STATE_APART)
 		builder->leaves = leaf_counter_create(builder->profile, options->keep_cpus);
 	TRY(profile_builder_read(builder));
 	profile_builder_finish(builder);
@@ -364,6 +396,7 @@ void profile_builder_destroy(struct profile_builder *builder)
 	if (builder->unwinder)
 		unwinder_destroy(builder->unwinder);
 	timeline_builder_destroy(builder->timeline);
+	schedule_builder_destroy(builder->schedule);
 	leaf_counter_destroy(builder->leaves);
 	hash_index_release(&builder->sample_index);
 	off_cpu_release(&builder->waits);

@@ -2,6 +2,7 @@
 #include "report/profile/profile.h"
 
 #include "report/profile/builder.h"
+#include "report/profile/schedule.h"
 
 struct error *profile_create(struct recording *recording, const struct profile_options *options,
 			     struct profile **created)
@@ -72,5 +73,6 @@ void profile_destroy(struct profile *profile)
 	vector_release(&profile->payloads);
 	arena_release(&profile->payload_storage);
 	timeline_release(&profile->timeline);
+	schedule_destroy(profile->schedule);
 	free(profile);
 }

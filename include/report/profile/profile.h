@@ -49,6 +49,11 @@ struct profile_options {
 	bool keep_stacks; /* Otherwise a stack is its leaf alone. */
 	bool keep_cpus, keep_times, keep_timeline;
 	bool keep_payloads; /* It needs keep_times, which keeps the samples apart. */
+	/*
+	 * In place of waits and threads' times. The samples are then only the schedule's places,
+	 * and the timeline has only its start, its end and the markers.
+	 */
+	bool keep_schedule;
 	bool show_art_frames;
 	bool all_tasks; /* not only the target, where `--trace` recorded the whole system */
 	enum cpu_state cpu_state;
@@ -72,6 +77,7 @@ struct profile {
 	VECTOR(struct bytes) payloads;
 	struct arena payload_storage;
 	struct timeline timeline;
+	struct schedule *schedule; /* NULL unless it is kept */
 	/* Where times are kept: from the first sample to the last, or to the end of the last wait.
 	 */
 	uint64_t first_ns, last_ns;
