@@ -173,13 +173,16 @@ const char *mapped_file_find_build(const struct mmap_record *map, struct arena *
 	return NULL;
 }
 
-/* A layer shows the size and the time that its overlay shows, but not the inode. */
+/* The file itself, or a layer's: that has the size and time that its overlay shows, not the inode.
+ */
 static bool is_copy_of(const char *path, const struct stat *file)
 {
 	struct stat status;
 
-	return is_regular(path, &status) && status.st_size == file->st_size &&
-	       timespec_ns(status.st_mtim) == timespec_ns(file->st_mtim);
+	return is_regular(path, &status) &&
+	       ((status.st_dev == file->st_dev && status.st_ino == file->st_ino) ||
+		(status.st_size == file->st_size &&
+		 timespec_ns(status.st_mtim) == timespec_ns(file->st_mtim)));
 }
 
 const char *mapped_file_outer_path(const struct mmap_record *map, const char *found_path,

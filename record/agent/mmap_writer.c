@@ -99,7 +99,11 @@ static void learn_file(struct mmap_writer *mmaps, struct mmap_record *map,
 static struct mapped_file find_file(const struct mmap_writer *mmaps, const struct mmap_record *map,
 				    struct arena *paths)
 {
-	return mapped_file_find(map, mmaps->times_are_monotonic && map->origin.time_ns, paths);
+	/* A jitdump is written after it is mapped, and is the same file for all that. */
+	bool is_judged_by_time =
+		mmaps->times_are_monotonic && map->origin.time_ns && !path_is_jit_dump(map->path);
+
+	return mapped_file_find(map, is_judged_by_time, paths);
 }
 
 static void identify_by_inode(struct mmap_writer *mmaps, struct mmap_record *map)
