@@ -16,9 +16,11 @@
 #define TIMER_NS (250 * NS_PER_MS)
 
 enum {
-	/* A recording agent speaks ten times a second. Silence is counted in ticks of the timer. */
-	SILENCE_LIMIT_SECONDS = 15,
-	SILENCE_LIMIT_TICKS = SILENCE_LIMIT_SECONDS * NS_PER_SECOND / TIMER_NS,
+	/* A recording agent speaks ten times a second, unless it is starved of CPU time. */
+	SILENCE_NOTE_SECONDS = 15,
+	SILENCE_LIMIT_SECONDS = 60,
+	TICKS_PER_SECOND = NS_PER_SECOND / TIMER_NS,
+	SILENCE_LIMIT_TICKS = SILENCE_LIMIT_SECONDS * TICKS_PER_SECOND,
 	TICKS_PER_HEARTBEAT = 4,
 	READS_PER_PUMP = 32,
 	EXIT_WAIT_MS = 4000,
@@ -135,6 +137,10 @@ static struct error *handle_tick(struct session *session)
 	if (!session->receiver.has_greeted && session->receiver.is_stopping)
 		return error_new("stopped before the recording began");
 	session->silent_ticks += session->receiver.has_header || session->agent.output < 0;
+	if (session->silent_ticks == SILENCE_NOTE_SECONDS * TICKS_PER_SECOND)
+		log_note(
+			"the agent on %s has been silent for %d s. It may be short of CPU time, so it gets %d s in all.",
+			session->receiver.device_name, SILENCE_NOTE_SECONDS, SILENCE_LIMIT_SECONDS);
 	if (session->silent_ticks > SILENCE_LIMIT_TICKS)
 		return receiver_break_off(&session->receiver, "has stopped answering");
 	return NULL;

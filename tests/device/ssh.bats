@@ -136,6 +136,7 @@ deployed_to() {
 	start_recording
 	board_sh '(sleep 1; ip link set eth0 down) </dev/null >/dev/null 2>&1 &'
 	await_recorder
+	assert_contains "$(<errors)" "has been silent for 15 s"
 	assert_contains "$(<errors)" "spin.data keeps what was recorded"
 	has_samples spin.data
 
