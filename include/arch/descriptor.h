@@ -110,6 +110,7 @@ struct architecture {
 	uint8_t dwarf_pc;      /* where CFI can name the PC; else 0 */
 	uint8_t syscall_register;
 	uint16_t exit_syscall;
+	uint8_t syscall_result_register;
 	uint64_t callee_saved;
 	uint8_t call_sizes[8]; /* up to a 0 */
 	/* Where return addresses carry a signature: the bits that an address may have, up to a 0.

@@ -129,6 +129,7 @@ const struct symbol *site_function(const struct site *site);
 bool site_is_near_entry(const struct site *site);
 /* Its loader and thread library count too. */
 bool site_is_in_c_library(const struct site *site);
+bool site_is_in_clone(struct site *site);
 
 /* A quick test for a leaf, which keeps nothing. */
 bool site_may_be_at_root(const struct site *site);

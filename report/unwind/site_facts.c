@@ -220,6 +220,14 @@ static bool is_start_up_name(const char *name)
 	return false;
 }
 
+bool site_is_in_clone(struct site *site)
+{
+	const struct symbol *function = site_function(site);
+
+	return function && ((is_start_up_name(function->name) && strstr(function->name, "clone")) ||
+			    text_starts_with(function->name, "runtime.clone"));
+}
+
 bool code_may_be_start_up(struct image *image, uint64_t offset)
 {
 	uint64_t image_vaddr;

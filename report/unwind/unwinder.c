@@ -205,11 +205,29 @@ static bool lacks_deferred_part(const struct event *event)
 	       event->sample.chain[event->sample.chain_length - 1] == CHAIN_USER_DEFERRED;
 }
 
+/*
+ * Inside clone, a new thread still has the registers that lead to its parent's callers. It is known
+ * by the system call's result, or by a stack that is not in use yet.
+ */
+static bool is_new_thread(const struct event *event, const struct walk *walk)
+{
+	if (!walk->architecture || !walk->outermost || !event->sample.registers.abi)
+		return false;
+	unsigned int result = walk->architecture->syscall_result_register;
+	bool has_no_stack = walk->asked_copy_size && !event->sample.stack.size;
+
+	return (has_no_stack ||
+		(registers_have(&walk->registers, result) && !walk->registers.values[result])) &&
+	       site_is_in_clone(walk->outermost);
+}
+
 static enum stack_end add_user_callers(struct unwinder *unwinder, const struct event *event,
 				       const struct perf_event_attr *attr, struct walk *walk)
 {
 	const struct architecture *architecture = walk->architecture;
 
+	if (is_new_thread(event, walk))
+		return STACK_COMPLETE;
 	if (architecture && event->sample.stack.size &&
 	    registers_have(&walk->registers, REGISTER_PC) &&
 	    registers_have(&walk->registers, architecture->stack_pointer)) {

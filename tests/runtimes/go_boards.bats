@@ -9,7 +9,7 @@ stacks_are_exact() {
 	cd "$BATS_TEST_TMPDIR" || return
 	GOARCH=$2 STRIP=$3-strip go_build go-app workload.go
 	perfrig deploy --device "qemu:$1" go-app
-	perfrig record --device "qemu:$1" -F 500 -g -o perf.data -- go-app calls
+	perfrig record --device "qemu:$1" -e cpu-clock:u -F 500 -g -o perf.data -- go-app calls
 	perfrig symfs create --symfs symfs -i perf.data --device "qemu:$1"
 	go_fold --symfs symfs --no-inline
 	assert_go_callers main.leaf main.middle

@@ -1,4 +1,4 @@
-# Samples that are hard to record here: LBR calls, a lost deferred chain, and Python on arm64.
+# Samples that are hard to record here: LBR calls, a lost deferred chain, Python on arm64, a new thread.
 load ../support/common
 
 USER_CONTEXT=0xfffffffffffffe00
@@ -51,4 +51,20 @@ unwind() {
 		ip $((entry + 24)) r29 0x7000 r30 0x30000c r31 0x7000 r32 $((entry + 24)) \
 		stack 0 $((entry + 16)) $((entry + 4)) 0 0 0)" \
 		"complete: _start main 30000c _PyEval_EvalFrameDefault"
+}
+
+@test "a thread that clone has just made is not given its parent's callers" {
+	need aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -nostdlib -static -Wl,-Ttext-segment=0x100000 -x assembler - -o app <<-'END'
+		.globl _start
+		_start: bl runtime.clone; brk 0
+		runtime.clone: svc 0; ret
+	END
+	local entry=$((0x$(nm app | sed -n 's/ T _start$//p')))
+	with_result() {
+		"$PERFRIG_BUILD/tests/report/unwind/unwind_sample" aarch64 "$PWD/app" in-kernel ip 0xf1 r0 "$1" \
+			r30 $((entry + 4)) r31 0x7000 r32 $((entry + 12)) stack 0 0 chain "$KERNEL_CONTEXT" 0xf1
+	}
+	assert_equal "$(with_result 0)" "complete: runtime.clone kernel:f1"
+	assert_equal "$(with_result 7)" "complete: _start runtime.clone kernel:f1"
 }
