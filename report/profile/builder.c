@@ -41,8 +41,8 @@ struct profile_builder *profile_builder_create(struct profile *profile,
 	*builder = (struct profile_builder){
 		.profile = profile,
 		.options = *options,
-		.timeline =
-			timeline_builder_create(&profile->timeline, profile->tasks, profile->info),
+		.timeline = timeline_builder_create(&profile->timeline, profile->tasks,
+						    profile->recording),
 		.waits = { .profile = profile, .store = store_wait, .context = builder },
 	};
 	if (options->keep_stacks)

@@ -2,6 +2,7 @@
 #include "report/space/timeline_builder.h"
 
 #include "base/hash_map.h"
+#include "switch_gaps.h"
 #include "timeline_late.h"
 
 /* A thread that gets a CPU later than this after another lost it did not take it from that one. */
@@ -18,6 +19,7 @@ enum run_state {
 /* Where a life stands at the last event that was applied. */
 struct life_progress {
 	enum run_state state;
+	uint32_t cpu; /* of its last switch or sample */
 	uint64_t state_since_ns, cpu_ns_at_last_sample;
 };
 
@@ -25,15 +27,20 @@ struct timeline_builder {
 	struct timeline *timeline;
 	struct tasks *tasks;
 	const struct recording_info *info;
+	const struct recording_health *health;
+	struct switch_gaps gaps;
 	VECTOR(struct life_progress) progress; /* numbered like the lives */
 	struct hash_map preemption_counts, last_preempted_by_cpu;
 	late_event_list late_events;
 };
 
 struct timeline_builder *timeline_builder_create(struct timeline *timeline, struct tasks *tasks,
-						 const struct recording_info *info)
+						 const struct recording *recording)
 {
-	struct timeline_builder builder = { .timeline = timeline, .tasks = tasks, .info = info };
+	struct timeline_builder builder = { .timeline = timeline,
+					    .tasks = tasks,
+					    .info = recording_info(recording),
+					    .health = recording_health(recording) };
 
 	return xmemdup(&builder, sizeof(builder));
 }
@@ -56,7 +63,30 @@ static uint32_t find_life(struct timeline_builder *builder, const struct event *
 	return number;
 }
 
-/* `was` is what a thread that is seen for the first time must have been doing until now. */
+static void spend(struct life *life, enum run_state state, uint64_t start_ns, uint64_t end_ns)
+{
+	if (state == STATE_BLOCKED) {
+		life->blocked_ns += end_ns - start_ns;
+		vector_push(&life->sleeps, (struct sleep){ start_ns, end_ns, false });
+	} else if (life->has_switches) {
+		*(state == STATE_RUNNING ? &life->cpu_ns : &life->runnable_ns) += end_ns - start_ns;
+	}
+}
+
+static struct switch_gap find_gap(struct timeline_builder *builder, const struct life *life,
+				  uint64_t time_ns)
+{
+	const struct life_progress *progress = progress_of(builder, life);
+	uint64_t since_ns = progress->state_since_ns;
+
+	if (!life->has_switches ||
+	    (progress->state == STATE_RUNNING &&
+	     !switch_gaps_touch_cpu(&builder->gaps, progress->cpu, since_ns)))
+		return (struct switch_gap){ time_ns, time_ns };
+	return switch_gaps_within(&builder->gaps, since_ns, time_ns);
+}
+
+/* `was` is what the thread must have been doing until now, as far as nothing else shows that. */
 static void enter_state(struct timeline_builder *builder, struct life *life, enum run_state was,
 			enum run_state state, uint64_t time_ns)
 {
@@ -69,16 +99,12 @@ static void enter_state(struct timeline_builder *builder, struct life *life, enu
 		life->start_ns = progress->state_since_ns = builder->timeline->start_ns;
 	}
 	time_ns = MAX(time_ns, progress->state_since_ns);
-	uint64_t spent_ns = time_ns - progress->state_since_ns;
+	struct switch_gap gap = find_gap(builder, life, time_ns);
 
-	if (progress->state == STATE_BLOCKED) {
-		life->blocked_ns += spent_ns;
-		vector_push(&life->sleeps,
-			    (struct sleep){ progress->state_since_ns, time_ns, false });
-	} else if (life->has_switches) {
-		*(progress->state == STATE_RUNNING ? &life->cpu_ns : &life->runnable_ns) +=
-			spent_ns;
-	}
+	spend(life, progress->state, progress->state_since_ns, gap.start_ns);
+	life->unknown_ns += gap.end_ns - gap.start_ns;
+	if (gap.end_ns < time_ns)
+		spend(life, was, gap.end_ns, time_ns);
 	progress->state = state;
 	life->end_ns = progress->state_since_ns = time_ns;
 }
@@ -178,6 +204,14 @@ static void apply_task_event(struct timeline_builder *builder, const struct even
 	}
 }
 
+/* perf has one ring for everything. perfrig gives a count only where it lost samples. */
+static bool is_loss_of_switches(const struct timeline_builder *builder, const struct event *event)
+{
+	return event->kind == EVENT_LOST &&
+	       (builder->info->producer != PRODUCER_PERFRIG ||
+		(!event->lost_count && builder->health->lost_switches));
+}
+
 uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct event *event)
 {
 	if (event->kind == EVENT_MARKER || event->kind == EVENT_WAKEUP ||
@@ -189,6 +223,10 @@ uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct e
 		device_state_add_reading(&builder->timeline->device, event);
 	if (event->kind == EVENT_SPAN)
 		notice_time(builder, event->time_ns);
+	if (is_loss_of_switches(builder, event))
+		switch_gaps_see_loss(&builder->gaps, event->cpu);
+	else if (event->kind == EVENT_SWITCH)
+		switch_gaps_see_switch(&builder->gaps, event->cpu, event->time_ns);
 	if (!event_is_thread_activity(event->kind))
 		return 0;
 	if (event->time_ns)
@@ -203,13 +241,17 @@ uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct e
 
 	life->is_known = true;
 	life->has_switches |= builder->info->has_switches || event->kind == EVENT_SWITCH;
+	uint64_t used_ns = 0;
+
 	if (event->kind == EVENT_SAMPLE)
-		return apply_sample(builder, event, life);
-	if (event->kind == EVENT_SWITCH)
+		used_ns = apply_sample(builder, event, life);
+	else if (event->kind == EVENT_SWITCH)
 		apply_switch(builder, event, number);
 	else
 		apply_task_event(builder, event, life);
-	return 0;
+	if (event->kind == EVENT_SAMPLE || event->kind == EVENT_SWITCH)
+		progress_of(builder, life)->cpu = event->cpu;
+	return used_ns;
 }
 
 void timeline_builder_finish(struct timeline_builder *builder)
@@ -227,6 +269,7 @@ void timeline_builder_destroy(struct timeline_builder *builder)
 	if (!builder)
 		return;
 	vector_release(&builder->progress);
+	switch_gaps_release(&builder->gaps);
 	vector_release(&builder->late_events);
 	hash_map_release(&builder->preemption_counts);
 	hash_map_release(&builder->last_preempted_by_cpu);

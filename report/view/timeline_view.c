@@ -24,11 +24,22 @@ static void add_task(struct table *table, const struct thread *thread)
 	table_add_string(table, thread->comm);
 }
 
+static void add_preemptor(struct table *table, const struct profile *profile,
+			  const struct life *life)
+{
+	if (life->main_preemptor == NO_LIFE) {
+		table_add_string(table, "");
+		return;
+	}
+	const struct thread *preemptor = tasks_thread(
+		profile->tasks, profile->timeline.lives.items[life->main_preemptor].thread);
+
+	table_add_formatted(table, "%s:%" PRIu32, preemptor->comm, preemptor->tid);
+}
+
 static void add_life(struct table *table, enum table_format format, const struct profile *profile,
 		     const struct life *life)
 {
-	const struct timeline *timeline = &profile->timeline;
-
 	add_task(table, tasks_thread(profile->tasks, life->thread));
 	add_duration(table, format, life->end_ns - life->start_ns);
 	add_duration(table, format, life->cpu_ns);
@@ -44,13 +55,7 @@ static void add_life(struct table *table, enum table_format format, const struct
 		table_add_string(table, "");
 	else
 		table_add_formatted(table, "%" PRId32, life->priority);
-	if (life->main_preemptor == NO_LIFE) {
-		table_add_string(table, "");
-		return;
-	}
-	const struct thread *preemptor =
-		tasks_thread(profile->tasks, timeline->lives.items[life->main_preemptor].thread);
-	table_add_formatted(table, "%s:%" PRIu32, preemptor->comm, preemptor->tid);
+	add_preemptor(table, profile, life);
 }
 
 static int compare_lives(const void *left, const void *right)
@@ -70,6 +75,14 @@ static bool has_preemptions(const struct timeline *timeline)
 	return false;
 }
 
+static bool has_unknown_time(const struct timeline *timeline)
+{
+	vector_for_each (life, &timeline->lives)
+		if (life->unknown_ns)
+			return true;
+	return false;
+}
+
 static bool has_any_switches(const struct timeline *timeline)
 {
 	vector_for_each (life, &timeline->lives)
@@ -83,6 +96,7 @@ void timeline_view_threads(FILE *stream, enum table_format format, const struct 
 {
 	AUTO(table) *table = table_create(stream, format);
 	AUTO_VECTOR(const struct life *) lives = { 0 };
+	bool shows_unknown = format != TABLE_TEXT || has_unknown_time(&profile->timeline);
 
 	add_task_columns(table);
 	table_add_column(table, "wall_ns", "Wall ms", COLUMN_NUMBER);
@@ -92,13 +106,18 @@ void timeline_view_threads(FILE *stream, enum table_format format, const struct 
 	table_add_column(table, "preemptions", "Pre-empted", COLUMN_NUMBER);
 	table_add_column(table, "priority", "Priority", COLUMN_NUMBER);
 	table_add_column(table, "preempted_by", "Mostly by", COLUMN_STRING);
+	if (shows_unknown)
+		table_add_column(table, "unknown_ns", "Unknown ms", COLUMN_NUMBER);
 	vector_for_each (life, &profile->timeline.lives)
 		if (life->is_known &&
 		    filter_wants_thread(filter, tasks_thread(profile->tasks, life->thread)))
 			vector_push(&lives, life);
 	vector_sort(&lives, compare_lives);
-	vector_for_each (life, &lives)
+	vector_for_each (life, &lives) {
 		add_life(table, format, profile, *life);
+		if (shows_unknown)
+			add_duration(table, format, (*life)->unknown_ns);
+	}
 	table_finish(table);
 	if (!profile->timeline.has_switches && has_any_switches(&profile->timeline))
 		log_note(

@@ -64,3 +64,11 @@ saver;flush;schedule 845000000"
 	assert_equal "$(jq -c '.threads[0].samples | [.weightType, (.weight | add, max), .time[0, 9, 10, -1]]' \
 		timeline.json)" '["tracing-ms",215,1,140,149,200,459]'
 }
+
+@test "where switches were lost, a thread's time is unknown, and its next switch tells the rest" {
+	printf '%s\n' '100 10 in' '110 10 user' '120 10 out' '130 20 in' '400 0 lost' '401 30 in' '450 30 out' \
+		'460 20 in' '500 20 out' '600 10 in' | "$PERFRIG_BUILD/tests/report/export/compose" boot 1 >perf.data
+	assert_equal "$(perfrig threads --format tsv 2>/dev/null | tsv_columns tid cpu_ns blocked_ns unknown_ns |
+		sed 's/000000//g' | sort | xargs)" "10 20 209 271 20 40 189 271 30 49 180 271"
+	assert_contains "$(perfrig summary)" "its switches were lost for 54% of the time"
+}

@@ -19,7 +19,7 @@ struct thread_group {
 	const char *process, *name;
 	uint64_t period;
 	uint32_t count;
-	uint64_t cpu_ns, runnable_ns, blocked_ns; /* of the busiest one; all 0 if unknown */
+	uint64_t cpu_ns, runnable_ns, blocked_ns, unknown_ns; /* of the busiest one; or all 0 */
 };
 
 /* A function and a line in it. */

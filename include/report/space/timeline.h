@@ -17,8 +17,11 @@ struct sleep {
 struct life {
 	uint32_t thread;	   /* for tasks_thread: its last name */
 	uint64_t start_ns, end_ns; /* within the recording */
-	/* They add up to the wall time. Without switch records, only CPU time is known, roughly. */
-	uint64_t cpu_ns, runnable_ns, blocked_ns;
+	/*
+	 * They add up to the wall time; the last is where switches were lost. Without switch
+	 * records, only CPU time is known, roughly.
+	 */
+	uint64_t cpu_ns, runnable_ns, blocked_ns, unknown_ns;
 	uint64_t preemptions;
 	uint32_t main_preemptor; /* the life that most often took its CPU, or NO_LIFE */
 	uint64_t main_preemptions;

@@ -7,7 +7,7 @@ struct timeline_builder;
 
 /* The timeline must be all zeros. The arguments must outlive the builder. */
 struct timeline_builder *timeline_builder_create(struct timeline *timeline, struct tasks *tasks,
-						 const struct recording_info *info);
+						 const struct recording *recording);
 
 /* Takes any event, after the tasks have. Gives a sample's CPU time since its thread's last one. */
 uint64_t timeline_builder_apply(struct timeline_builder *builder, const struct event *event);

@@ -85,6 +85,7 @@ static void add_lives(struct summary *summary, const uint32_t *groups, const str
 		group->cpu_ns = life->cpu_ns;
 		group->runnable_ns = life->runnable_ns;
 		group->blocked_ns = life->blocked_ns;
+		group->unknown_ns = life->unknown_ns;
 	}
 }
 

@@ -190,7 +190,7 @@ static void judge_waiting(struct adviser *adviser)
 	uint64_t alive_ns = lifetime_ns(&summary->profile->timeline);
 
 	if (!summary->profile->timeline.has_switches || !alive_ns || summary->is_whole_system ||
-	    summary->is_filtered)
+	    summary->is_filtered || recording_health(summary->profile->recording)->lost_switches)
 		return;
 	double asleep = 100 - percent_of(cpu_ns + runnable_ns, alive_ns);
 	double starved = percent_of(runnable_ns, cpu_ns + runnable_ns);

@@ -7,6 +7,7 @@
 #define SUBJECT_COLUMNS 56
 #define THREAD_COLUMNS 44
 #define LISTED_NAME_COLUMNS 32
+#define NOTABLE_UNKNOWN_PERCENT 5
 
 void write_alerts(struct block *block, const struct summary *summary)
 {
@@ -91,14 +92,18 @@ static void write_thread(struct block *block, const struct summary *summary,
 			 const struct thread_group *group)
 {
 	AUTO_FREE char *title = thread_group_title(summary, group);
-	uint64_t life_ns = group->cpu_ns + group->runnable_ns + group->blocked_ns;
+	uint64_t life_ns =
+		group->cpu_ns + group->runnable_ns + group->blocked_ns + group->unknown_ns;
 
 	block_put_share(block, group->period, summary->whole.period);
 	block_printf(block, "%s", title);
 	if (group->count > 1)
 		block_printf(block, " (%" PRIu32 " threads)", group->count);
 	block_pad(block, THREAD_COLUMNS);
-	if (life_ns)
+	if (percent_of(group->unknown_ns, life_ns) >= NOTABLE_UNKNOWN_PERCENT)
+		block_printf(block, " its switches were lost for %.0f%% of the time",
+			     percent_of(group->unknown_ns, life_ns));
+	else if (life_ns)
 		block_printf(block, " running %3.0f%%, waiting for a CPU %3.0f%%, asleep %3.0f%%",
 			     percent_of(group->cpu_ns, life_ns),
 			     percent_of(group->runnable_ns, life_ns),

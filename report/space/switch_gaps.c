@@ -1,0 +1,60 @@
+/* A CPU's gap reaches from its last switch before a loss to its first after it. */
+#include "switch_gaps.h"
+
+static struct cpu_switches *switches_of(struct switch_gaps *gaps, uint32_t cpu)
+{
+	uint32_t number = hash_map_number(&gaps->cpu_numbers, cpu, 0);
+
+	vector_extend_to(&gaps->cpus, (size_t)number + 1);
+	return &gaps->cpus.items[number];
+}
+
+void switch_gaps_see_switch(struct switch_gaps *gaps, uint32_t cpu, uint64_t time_ns)
+{
+	struct cpu_switches *switches = switches_of(gaps, cpu);
+
+	switches->last_ns = time_ns;
+	if (switches->gap_end_ns != UINT64_MAX || time_ns == UINT64_MAX)
+		return;
+	switches->gap_end_ns = time_ns;
+	if (--gaps->open_count == 0)
+		vector_last(&gaps->gaps)->end_ns = time_ns;
+}
+
+void switch_gaps_see_loss(struct switch_gaps *gaps, uint32_t cpu)
+{
+	struct cpu_switches *switches = switches_of(gaps, cpu);
+	struct switch_gap gap = { switches->last_ns, UINT64_MAX };
+
+	gaps->open_count += switches->gap_end_ns != UINT64_MAX;
+	switches->gap_end_ns = UINT64_MAX;
+	for (; gaps->gaps.count && vector_last(&gaps->gaps)->end_ns >= gap.start_ns;
+	     gaps->gaps.count--)
+		gap.start_ns = MIN(gap.start_ns, vector_last(&gaps->gaps)->start_ns);
+	vector_push(&gaps->gaps, gap);
+}
+
+bool switch_gaps_touch_cpu(struct switch_gaps *gaps, uint32_t cpu, uint64_t since_ns)
+{
+	return gaps->gaps.count && switches_of(gaps, cpu)->gap_end_ns > since_ns;
+}
+
+struct switch_gap switch_gaps_within(const struct switch_gaps *gaps, uint64_t since_ns,
+				     uint64_t now_ns)
+{
+	size_t first = sorted_upper_bound(gaps->gaps.items, gaps->gaps.count, end_ns, since_ns);
+
+	if (first == gaps->gaps.count)
+		return (struct switch_gap){ now_ns, now_ns };
+	uint64_t end_ns = MIN(MAX(vector_last(&gaps->gaps)->end_ns, since_ns), now_ns);
+
+	return (struct switch_gap){ MIN(MAX(gaps->gaps.items[first].start_ns, since_ns), end_ns),
+				    end_ns };
+}
+
+void switch_gaps_release(struct switch_gaps *gaps)
+{
+	vector_release(&gaps->gaps);
+	vector_release(&gaps->cpus);
+	hash_map_release(&gaps->cpu_numbers);
+}
