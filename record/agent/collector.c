@@ -141,23 +141,28 @@ struct loss {
 	uint64_t *total;
 };
 
+static void put_lost(struct records *records, struct origin origin, uint64_t time_ns,
+		     uint64_t count)
+{
+	struct field_writer out = fields_native(&records->timed);
+	size_t start = put_record_start(out, RECORD_LOST, 0);
+
+	origin.time_ns = time_ns;
+	put_u64(out, source_id(LEAD_EVENT));
+	put_u64(out, count);
+	records_end(records, start, &origin);
+}
+
 /*
  * The record's time lies inside the gap, so that readers can distrust just that stretch. It has a
  * count only for samples: the other losses are told apart, as facts.
  */
 static void close_loss(struct collector *collector, struct loss *loss, uint64_t time_ns)
 {
-	struct field_writer out = fields_native(&collector->records.timed);
-	struct origin origin = loss->origin;
-
 	if (!loss->count)
 		return;
-	size_t start = put_record_start(out, RECORD_LOST, 0);
-
-	origin.time_ns = time_ns;
-	put_u64(out, source_id(LEAD_EVENT));
-	put_u64(out, loss->total == &collector->lost_samples ? loss->count : 0);
-	records_end(&collector->records, start, &origin);
+	put_lost(&collector->records, loss->origin, time_ns,
+		 loss->total == &collector->lost_samples ? loss->count : 0);
 	*loss->total += loss->count;
 	loss->count = 0;
 }
@@ -230,6 +235,23 @@ static void drain_traces(struct collector *collector, struct cpu_rings *rings, u
 	drain_ring(collector, rings, &rings->target_traces, loss, deadline_ns);
 }
 
+/*
+ * Threads' times are added up as the events go by, so a gap in the switches is also told at its
+ * start. That lies in the round before this one, whose events a reader still holds.
+ */
+static void open_switch_loss(struct collector *collector, struct cpu_rings *rings,
+			     struct loss *loss, bool has_room)
+{
+	uint64_t missed = ring_take_losses(&rings->switches);
+
+	if (!loss->count && (missed || !has_room))
+		put_lost(&collector->records, loss->origin,
+			 missed && rings->last_switch_ns ? rings->last_switch_ns + 1
+							 : loss->origin.time_ns,
+			 0);
+	loss->count += missed;
+}
+
 /* Switches can far outnumber samples, so a slow link drops them too. */
 static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 			   uint64_t deadline_ns)
@@ -247,6 +269,8 @@ static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 		scheduling_saw_switch(&collector->scheduling, &loss.origin);
 		switch_trail_see_switch(&rings->trail, records, &loss.origin,
 					record->misc & MISC_SWITCH_OUT);
+		open_switch_loss(collector, rings, &loss, has_room);
+		rings->last_switch_ns = loss.origin.time_ns;
 		follow_loss(collector, &loss, &rings->switches, has_room);
 		if (has_room)
 			buffer_append(&records->timed, record, record->size);
@@ -254,6 +278,7 @@ static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 			records_send(records);
 	}
 	switch_trail_end_round(&rings->trail, records);
+	open_switch_loss(collector, rings, &loss, true);
 	close_last_loss(collector, &loss, &rings->switches);
 }
 

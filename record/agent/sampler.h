@@ -26,6 +26,7 @@ struct cpu_rings {
 	};
 	struct copiers copiers;
 	struct switch_trail trail;
+	uint64_t last_switch_ns; /* of the last that was read */
 };
 
 struct sampler {

@@ -117,6 +117,8 @@ static struct error *explain_missing_code(struct image *image)
 			     : kind == IMAGE_MODULE ? "Add the module's .ko file to the symfs."
 						    : "Add the file that ran to the symfs.";
 
+	if (image_holds_labels(image))
+		return error_new("it is the name of a wait, and has no sampled instructions");
 	if (image_debug_elf(image) || (!is_kernel && status->debug_path))
 		return error_advise(
 			error_new("%s has only debug information, and no code", status->debug_path),

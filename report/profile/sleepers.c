@@ -116,8 +116,7 @@ static const struct symbol *find_function(const struct frame *frame, uint64_t *s
 	const struct symbol *symbol = NULL;
 	uint64_t image_vaddr;
 
-	if (frame->flags & FRAME_KERNEL &&
-	    strcmp(image_short_name(frame->image), NAMED_KERNEL_IMAGE) != 0 &&
+	if (frame->flags & FRAME_KERNEL && !image_holds_labels(frame->image) &&
 	    image_offset_to_vaddr(frame->image, frame->offset, &image_vaddr))
 		symbol = image_find_symbol(frame->image, image_vaddr);
 	if (symbol)

@@ -136,11 +136,17 @@ struct image_placement image_set_place_label(struct image_set *images, const cha
 
 	if (!address->number) {
 		address->number = images->labels.entries.count;
+		image->holds_labels = true;
 		image->own_names = image->record;
 		range_table_add(&image->record->symbols,
 				(struct symbol){ address->number, 1, name }, 0);
 	}
 	return (struct image_placement){ image, address->number };
+}
+
+bool image_holds_labels(const struct image *image)
+{
+	return image->holds_labels;
 }
 
 /* perf gives a 32-bit process's vDSO the name, and so the build-id, of the 64-bit one. */

@@ -95,7 +95,7 @@ struct image {
 	uint64_t module_base;
 	struct path_record
 		*own_names; /* for kernel code that came during the recording, all it has */
-	bool is_presumed_moved;
+	bool is_presumed_moved, holds_labels;
 	bool is_compat_vdso; /* of a 32-bit process on a 64-bit kernel */
 	struct jit *jit;
 	struct image *forebear;

@@ -160,3 +160,22 @@ has_marker() {
 	run -0 make -f "$ROOT/mk/perf.mk" perf-cpu RECORD_DURATION=0.2 PERF_PERFRIG="$PERFRIG_BUILD/bin/perfrig"
 	assert_contains "$output" "Ended children"
 }
+
+@test "while the agent is stopped and switches overflow their ring, the threads' time is unknown" {
+	need perf
+	perfrig record -q -m 8 -e cpu-clock -F 100 -- sh -c \
+		'touch ready; while [ ! -e go ]; do sleep 0.01; done
+		timeout 1 taskset -c 0 perf bench sched pipe -l 100000000; touch over
+		while [ ! -e stop ]; do sleep 0.01; done' 3>&- &
+	local recorder=$! agent
+	wait_until test -e ready
+	agent=$(xargs <"/proc/$recorder/task/$recorder/children")
+	kill -STOP "$agent"
+	touch go
+	wait_until test -e over
+	kill -CONT "$agent"
+	touch stop
+	wait $recorder
+	run -0 --separate-stderr perfrig threads --format tsv --comms sched-pipe
+	assert_between "$(($(tsv_sum unknown_ns <<<"$output") * 100 / $(tsv_sum wall_ns <<<"$output")))" 50 100
+}

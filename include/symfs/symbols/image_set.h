@@ -34,6 +34,9 @@ struct image_placement image_set_place(struct image_set *images, const struct ev
 struct image_placement image_set_place_label(struct image_set *images, const char *image_name,
 					     const char *name);
 
+/* Whether that made the image, which then has no code and no file. */
+bool image_holds_labels(const struct image *image);
+
 /* After a fork or an exec, the pid's earlier JIT files are another process's. */
 void image_set_begin_process(struct image_set *images, uint32_t pid, uint64_t time_ns);
 /* The image that a mapping has in a forked child, which may generate other code there. */

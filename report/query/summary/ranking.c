@@ -3,6 +3,8 @@
 
 /* A thread with less of the time than this is taken to sleep because it has nothing to do. */
 #define WORKING_PERCENT 2
+/* A working thread's slight waits must not push the wait of a lock's holder off the screen. */
+#define NOTABLE_WAIT_PERCENT 1
 
 void share_list_add(share_list *shares, struct hash_map *numbers, const char *name, uint64_t period)
 {
@@ -123,16 +125,28 @@ void summary_rank_functions(struct summary *summary, struct names *names,
 	choose_annotated(summary, names, running);
 }
 
-static int compare_waits(const void *left, const void *right, void *context)
-{
-	const struct summary *summary = context;
-	const struct wait *a = left, *b = right;
-	bool a_works = percent_of(summary->threads.items[a->group].period, summary->whole.period) >=
-		       WORKING_PERCENT;
-	bool b_works = percent_of(summary->threads.items[b->group].period, summary->whole.period) >=
-		       WORKING_PERCENT;
+struct wait_order {
+	const struct summary *summary;
+	uint64_t longest_ns; /* of a working thread */
+};
 
-	return COMPARE(b_works, a_works) ?: COMPARE(b->weight.period, a->weight.period) ?: compare_places(&a->place, &b->place);
+static bool is_working(const struct summary *summary, const struct wait *wait)
+{
+	return percent_of(summary->threads.items[wait->group].period, summary->whole.period) >=
+	       WORKING_PERCENT;
+}
+
+static bool delays_work(const struct wait_order *order, const struct wait *wait)
+{
+	return is_working(order->summary, wait) &&
+	       percent_of(wait->weight.period, order->longest_ns) >= NOTABLE_WAIT_PERCENT;
+}
+
+static int compare_waits(const void *left, const void *right, void *order)
+{
+	const struct wait *a = left, *b = right;
+
+	return COMPARE(delays_work(order, b), delays_work(order, a)) ?: COMPARE(b->weight.period, a->weight.period) ?: compare_places(&a->place, &b->place);
 }
 
 static bool is_cpu_wait(const char *step)
@@ -179,7 +193,12 @@ void summary_rank_waits(struct summary *summary, struct names *names,
 		else
 			vector_push(&summary->waits, wait);
 	}
+	struct wait_order order = { summary, 0 };
+
+	vector_for_each (wait, &summary->waits)
+		if (is_working(summary, wait))
+			order.longest_ns = MAX(order.longest_ns, wait->weight.period);
 	if (summary->waits.count)
 		qsort_r(summary->waits.items, summary->waits.count, sizeof(struct wait),
-			compare_waits, summary);
+			compare_waits, &order);
 }
