@@ -9,7 +9,8 @@
 #define RING_CHECK_NS (10 * NS_PER_MS)
 
 enum {
-	BATCH_SIZE = 48 << 10
+	BATCH_SIZE = 48 << 10,
+	LARGEST_SWITCH_WRITE = 256, /* with a record of losses before it */
 };
 
 static void take_other_record(struct collector *collector, const struct record_header *record)
@@ -258,9 +259,11 @@ static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 {
 	struct records *records = &collector->records;
 	struct loss loss = { .origin.cpu = rings->cpu, .total = &collector->lost_switches };
+	size_t fill = 0;
 
 	for (const struct record_header *record;
 	     (record = ring_next(&rings->switches, &collector->scratch));) {
+		fill = MAX(fill, rings->switches.fill);
 		if (record->type != RECORD_SWITCH && record->type != RECORD_SWITCH_CPU_WIDE)
 			continue;
 		bool has_room = wait_for_link(&collector->sampler, deadline_ns);
@@ -280,6 +283,10 @@ static void drain_switches(struct collector *collector, struct cpu_rings *rings,
 	switch_trail_end_round(&rings->trail, records);
 	open_switch_loss(collector, rings, &loss, true);
 	close_last_loss(collector, &loss, &rings->switches);
+	/* The kernel tells of a loss with its next record, which must come by the next round. */
+	if (fill && fill + LARGEST_SWITCH_WRITE > rings->switches.size &&
+	    ring_is_empty(&rings->switches) && !collector->has_stopped)
+		nudge_ring(collector->sampler.plan, &rings->switches, rings->cpu);
 }
 
 static void note_loss(struct collector *collector, enum note_fact fact, uint64_t *noted,

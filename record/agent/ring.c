@@ -70,6 +70,11 @@ static uint32_t unread_size(const struct ring *ring)
 	return size <= ring->size ? size : 0;
 }
 
+bool ring_is_empty(const struct ring *ring)
+{
+	return !unread_size(ring);
+}
+
 bool ring_is_nearly_full(const struct ring *ring)
 {
 	return unread_size(ring) > ring->size / 4 * 3;

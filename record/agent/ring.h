@@ -29,6 +29,7 @@ void ring_keep_losses_of(struct ring *ring, int fd);
 void ring_close_oldest(struct ring *ring, size_t count);
 /* Applies EVENT_ENABLE or EVENT_DISABLE. */
 void ring_switch(const struct ring *ring, unsigned long request);
+bool ring_is_empty(const struct ring *ring);
 bool ring_is_nearly_full(const struct ring *ring);
 /* Fixes how far ring_next will read. */
 void ring_mark_end(struct ring *ring);

@@ -111,7 +111,7 @@ build_for_board() {
 	perfrig record -o encoder.data -- ./app
 	./app --serve 3>&- &
 	SERVER=$!
-	follow docs/time.md docs/timeline.md
+	follow docs/time.md docs/timeline.md docs/device-state.md
 }
 
 @test "build systems" {
