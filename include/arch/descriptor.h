@@ -108,9 +108,8 @@ struct architecture {
 	uint8_t stack_pointer;
 	uint8_t link_register; /* REGISTER_NONE where a call pushes its return address */
 	uint8_t dwarf_pc;      /* where CFI can name the PC; else 0 */
-	uint8_t syscall_register;
+	uint8_t syscall_register, syscall_result_register;
 	uint16_t exit_syscall;
-	uint8_t syscall_result_register;
 	uint64_t callee_saved;
 	uint8_t call_sizes[8]; /* up to a 0 */
 	/* Where return addresses carry a signature: the bits that an address may have, up to a 0.
