@@ -175,6 +175,11 @@ PERF_.summary_flags = --for-make$(if $(PERF_SUMMARY_FLAGS), $(PERF_SUMMARY_FLAGS
 PERF_.summary = $(call PERF_.read,summary,$(PERF_.summary_flags))
 PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(PERF_.table))
 
+PERF_.explain = $(call PERF_.read,why,$(call PERF_.option,--marker,$(PERF_MARKER)) $(PERF_WHY_FLAGS))
+PERF_.trace_sets := sched,irq
+PERF_.why = $(call PERF_.record_then,$1,--trace $(PERF_.trace_sets),, && $(PERF_.explain))
+PERF_.runs_programs = $(and $(strip $(PERF_COMMAND)),$(PERF_.programs))
+
 PERF_.run_top = $(call PERF_.run,top $(PERF_.device) $(PERF_.symfs)$2$(call \
 	PERF_.sampling,$1,$(PERF_TOP_FLAGS)))
 PERF_.top = $(PERF_.build_agent)$(call PERF_.create_symfs,) && if test -t 1; \
@@ -212,6 +217,7 @@ Targets
   perf-report[-NAME]            record for RECORD_DURATION and print the table
   perf-report-callgraph[-NAME]  the same, with call graphs
   perf-top[-NAME]               show a live table
+  perf-why[-NAME]               record, and say why the slow intervals of PERF_MARKER were slow
   perf-stat[-NAME]              count events, such as cycles and page faults
   perf-cpu                      show CPU use by process over RECORD_DURATION
   perf-record                   only record, to $(PERF_OUT)/perf.data
@@ -231,6 +237,7 @@ Variables
   RECORD_DURATION     seconds to record [$(RECORD_DURATION)]
   PERF_DEVICE         local, ssh://[user@]host[:port], adb[:SERIAL], qemu:armhf, qemu:arm64 [$(PERF_DEVICE)]
   PERF_COMMAND        what to start on the device and profile [$(PERF_COMMAND)]
+  PERF_MARKER         the intervals that perf-why explains; by default, all [$(PERF_MARKER)]
   PERF_PROGRAMS       the project's executables and libraries [$(PERF_PROGRAMS)]
   PERF_BUILD_COMMAND  what builds them; by default, make
   PERF_CODE           shipped: only those flags in PERF_CFLAGS that leave the machine code as it is
@@ -243,7 +250,7 @@ Variables
   PERF_SYMFS          the symfs [$(PERF_SYMFS)]
   PERF_BASELINE       the baseline [$(PERF_BASELINE)]
   PERF_EVENT, PERF_FREQ, PERF_RECORD_FLAGS, PERF_REPORT_FLAGS, PERF_TOP_FLAGS, PERF_HTML_FLAGS,
-  PERF_SUMMARY_FLAGS, PERF_STAT_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
+  PERF_SUMMARY_FLAGS, PERF_WHY_FLAGS, PERF_STAT_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
 
 Add these to the project's own rules
   PERF_CFLAGS         $(PERF_CFLAGS)
@@ -255,15 +262,16 @@ endef
 PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
-	perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
-.PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build
+	perf-why perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
+.PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build \
+	perf.command-build perf.command-deploy
 
-ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-stat% perf-cpu,$(MAKECMDGOALS)),)
+ifneq ($(filter perf-run perf-record perf-report% perf-top% perf-why% perf-stat% perf-cpu,$(MAKECMDGOALS)),)
 $(PERF_.check_duration)
 endif
 
 # Goals such as `clean perf-deploy perf-report` only make sense in order. Sub-makes stay parallel.
-ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-% perf-stat-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-% perf-why-% perf-stat-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
 endif
 
@@ -310,6 +318,18 @@ perf-top: perf.duration perf.perfrig
 
 perf-top-%: perf.duration perf.perfrig
 	@$(call PERF_.top,$*)
+
+perf.command-build:
+	$(if $(PERF_.runs_programs),$(PERF_.build))
+
+perf.command-deploy: perf.perfrig perf.command-build
+	@$(if $(PERF_.runs_programs),$(PERF_.deploy))
+
+perf-why: perf.duration perf.command-deploy
+	@$(call PERF_.why,)
+
+perf-why-%: perf.duration perf.perfrig
+	@$(call PERF_.why,$*)
 
 perf-stat: perf.duration perf.perfrig
 	@$(call PERF_.stat,)

@@ -20,6 +20,8 @@ struct error *explain_run(struct explain *job)
 		why_view_text(stdout, &why);
 	else
 		why_view_rows(stdout, job->format, &why, analysis->names);
+	/* The answer comes before the doubts about it. main checks that it was written. */
+	fflush(stdout);
 	why_narrow_profile(&why, analysis->profile);
 	trust_view_stacks(NULL, analysis->profile);
 	return analysis_conclude(analysis, NULL);

@@ -11,6 +11,7 @@
 #define WHY_MAX_MAIN_FINDINGS 5
 #define WHY_LEAST_MAIN_PERCENT 3
 #define WHY_MAX_SPOTS 3
+#define WHY_MAX_RIVALS 3
 #define WHY_NO_PRIORITY (-1)
 
 enum why_cause {
@@ -84,6 +85,11 @@ struct why_callers {
 	size_t count;
 };
 
+struct why_rival {
+	const char *comm;
+	int64_t excess_ns;
+};
+
 struct why_spot {
 	struct why_site site;
 	int64_t excess_ns;
@@ -103,6 +109,10 @@ struct why_finding {
 	bool has_several_culprits;
 	/* The culprit kept a thread off the CPU for which a more urgent one waited. */
 	bool is_inversion;
+	/* If others took a CPU: who, largest first. The chain ends with the first of them. */
+	struct why_rival rivals[WHY_MAX_RIVALS];
+	size_t rival_count; /* It may be more than are listed. */
+	int64_t rivals_excess_ns;
 	/* If the last thread ran: where, largest first. Its link has their common caller. */
 	struct why_spot spots[WHY_MAX_SPOTS];
 	size_t spot_count;

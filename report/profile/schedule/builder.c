@@ -287,6 +287,8 @@ static void estimate_turns(struct track *track, uint64_t tick_ns)
 	struct turn idle = { .woken_ns = NOT_YET,
 			     .resumed_ns = NOT_YET,
 			     .place = NO_PLACE,
+			     .waker = NO_TRACK,
+			     .queue_cpu = NO_CPU,
 			     .cpu = NO_CPU,
 			     .priority = NO_TURN_PRIORITY,
 			     .is_block_unsure = true };

@@ -124,11 +124,12 @@ static void occupy(struct turn_keeper *keeper, uint32_t track, struct moment at)
 /* The thread is no longer where it was last seen to run, and nothing told of its leaving. */
 static void lose_track(struct turn_keeper *keeper, uint32_t track)
 {
-	const struct track_progress *progress = &keeper->tracks.items[track];
+	struct track_progress *progress = &keeper->tracks.items[track];
 	struct moment last = { progress->seen_ns, last_turn(keeper, track)->cpu };
 	struct turn *turn = add_turn(keeper, track, last.time_ns);
 
 	turn->is_block_unsure = true;
+	progress->has_left = false;
 	if (last.cpu != NO_CPU && keeper->cpus.items[last.cpu].track == track)
 		occupy(keeper, NO_TRACK, last);
 }
@@ -218,12 +219,23 @@ void turns_see_running(struct turn_keeper *keeper, uint32_t track, struct moment
 		note_gap(keeper, at);
 }
 
+/* Where one program alone is recorded, this is all that tells when its threads got a CPU. */
 void turns_see_runtime(struct turn_keeper *keeper, uint32_t track, struct moment at,
 		       uint64_t since_ns)
 {
-	if (is_thread_track(track) && !is_running(last_turn(keeper, track)) &&
-	    !has_just_left(keeper, track, at))
-		turns_switch_in(keeper, track, (struct moment){ since_ns, at.cpu }, false);
+	turns_see_running(keeper, track, at);
+	if (!is_thread_track(track))
+		return;
+	struct turn *turn = last_turn(keeper, track);
+
+	if (!is_running(turn) || !turn->is_queue_unsure || !keeper->tracks.items[track].has_left)
+		return;
+	bool was_woken = turn->woken_ns < turn->resumed_ns;
+
+	since_ns = MAX(since_ns, was_woken ? turn->woken_ns : turn->left_ns);
+	turn->resumed_ns = MIN(turn->resumed_ns, since_ns);
+	turn->woken_ns = MIN(turn->woken_ns, turn->resumed_ns);
+	turn->is_block_unsure = turn->is_queue_unsure = false;
 }
 
 void turns_see_leaving_place(struct turn_keeper *keeper, uint32_t track, uint32_t place)
@@ -295,6 +307,7 @@ void turns_switch_out(struct turn_keeper *keeper, uint32_t track, struct moment 
 		turn->queue_cpu = at.cpu;
 	}
 	progress->leaving_place = NO_PLACE;
+	progress->has_left = true;
 	progress->expects_out = is_tracepoint;
 	progress->expects_in = false;
 	track_at(keeper, track)->has_switches = true;

@@ -25,6 +25,7 @@ struct track_progress {
 	uint32_t leaving_place; /* from a sample that comes just before its switch */
 	uint8_t priority;
 	bool has_exited;
+	bool has_left; /* Its last turn began with a switch that was seen. */
 	/* A tracepoint told of a switch, and the record of the same switch may follow. */
 	bool expects_out, expects_in;
 	struct wakeup early; /* It came while the thread was still on its way off the CPU. */

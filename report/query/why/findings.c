@@ -9,7 +9,7 @@
 
 /* One finding's parts, the largest excess first. */
 struct part_run {
-	const struct finding_part *parts;
+	struct finding_part *parts;
 	size_t count;	  /* of those that have an excess, or 1 */
 	double excess_ns; /* theirs */
 };
@@ -116,12 +116,50 @@ static bool is_inversion(const struct why_chain *chain)
 	       late->priority < rival->priority;
 }
 
+static int compare_rivals(const void *left, const void *right)
+{
+	const struct why_rival *a = left, *b = right;
+
+	return COMPARE(b->excess_ns, a->excess_ns) ?: strcmp(a->comm, b->comm);
+}
+
+/* Gives the parts of the largest rival, which it moves to the front. */
+static struct part_run find_rivals(struct why_finding *finding, struct part_run run)
+{
+	AUTO_VECTOR(struct why_rival) rivals = { 0 };
+	AUTO_HASH_MAP numbers = { 0 };
+	struct part_run largest = { .parts = run.parts };
+
+	for (size_t i = 0; i < run.count; i++) {
+		const char *comm = last_link(&run.parts[i].part.chain)->comm;
+		uint32_t number = hash_map_number(&numbers, (uintptr_t)comm, 0);
+
+		vector_extend_to(&rivals, (size_t)number + 1);
+		rivals.items[number].comm = comm;
+		rivals.items[number].excess_ns += run.parts[i].part.excess_ns;
+	}
+	vector_sort(&rivals, compare_rivals);
+	vector_for_each (rival, &rivals)
+		if (finding->rival_count++ < WHY_MAX_RIVALS)
+			finding->rivals[rival - rivals.items] = *rival;
+	finding->rivals_excess_ns = llround(run.excess_ns);
+	largest.excess_ns = (double)finding->rivals->excess_ns;
+	for (size_t i = 0; i < run.count; i++)
+		if (last_link(&run.parts[i].part.chain)->comm == finding->rivals->comm)
+			run.parts[largest.count++] = run.parts[i];
+	return largest;
+}
+
 static struct why_finding describe(struct part_run run, const struct site_table *sites,
 				   struct arena *storage)
 {
 	struct why_finding finding = { .chain = run.parts->part.chain };
 	struct why_chain *chain = &finding.chain;
 
+	if (chain->count > 1 && last_link(chain)[-1].state == WHY_PREEMPTED) {
+		run = find_rivals(&finding, run);
+		*chain = run.parts->part.chain;
+	}
 	chain->links = arena_memdup(storage, chain->links, chain->count * sizeof(*chain->links));
 	struct why_callers callers = finding.late_callers =
 		find_callers(sites, run, false, storage);

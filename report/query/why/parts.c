@@ -4,7 +4,8 @@
  *     a kind      has threads of the same names, at the same sites. Only kinds are compared with
  *                 the ordinary intervals, since each interval may have new threads.
  *     a part      is a kind with one culprit.
- *     a finding   is the kinds that differ only in where their threads ran, or in their callers.
+ *     a finding   is the kinds that differ only in where their threads ran, in their callers, or
+ *                 in who took a CPU.
  */
 #include "parts.h"
 
@@ -60,7 +61,9 @@ static struct trail_keys keys_of(struct comparer *comparer, const struct trail_l
 	if (link->state == WHY_BLOCKED)
 		common = pair(comparer, pair(comparer, site, (uintptr_t)reading->site.function),
 			      (uintptr_t)reading->site.call);
-	keys.finding = pair(comparer, keys.finding, common);
+	if (link->parent == NO_TRAIL ||
+	    comparer->ledger->trails.items[link->parent].link.state != WHY_PREEMPTED)
+		keys.finding = pair(comparer, keys.finding, common);
 	return keys;
 }
 

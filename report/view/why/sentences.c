@@ -147,6 +147,26 @@ static void say_blocked(struct buffer *text, const struct why_finding *finding,
 	}
 }
 
+static void say_other_rivals(struct buffer *text, const struct why_finding *finding)
+{
+	uint64_t whole_ns = MAX(finding->rivals_excess_ns, 1);
+	double told_percent = percent_of(MAX(finding->rivals->excess_ns, 0), whole_ns);
+
+	if (finding->rival_count < 2 || told_percent > 100 - LEAST_SPOT_PERCENT)
+		return;
+	buffer_printf(text, " for %.0f%% of that", told_percent);
+	for (size_t i = 1; i < MIN(finding->rival_count, WHY_MAX_RIVALS); i++) {
+		double percent = percent_of(finding->rivals[i].excess_ns, whole_ns);
+
+		if (percent < LEAST_SPOT_PERCENT)
+			break;
+		buffer_printf(text, ", by `%s` for %.0f%%", finding->rivals[i].comm, percent);
+		told_percent += percent;
+	}
+	if (told_percent < 99)
+		buffer_append_string(text, ", and by others");
+}
+
 static void say_preempted(struct buffer *text, const struct why_finding *finding,
 			  const struct why_link *link, enum why_end end)
 {
@@ -162,6 +182,7 @@ static void say_preempted(struct buffer *text, const struct why_finding *finding
 		say_thread(text, finding, link + 1);
 		if (link[1].priority != WHY_NO_PRIORITY && link[1].priority < REAL_TIME_PRIORITIES)
 			buffer_append_string(text, " (real time)");
+		say_other_rivals(text, finding);
 	}
 }
 
