@@ -114,6 +114,11 @@ build_for_board() {
 	follow docs/time.md docs/timeline.md docs/device-state.md
 }
 
+@test "why" {
+	need_root "record tracepoints"
+	PERF_RECORD_FLAGS='--call-graph auto,512' follow docs/why.md
+}
+
 @test "build systems" {
 	need cmake meson ninja autoreconf libtoolize cargo go
 	cat >board.ini <<-'EOF'

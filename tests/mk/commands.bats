@@ -19,6 +19,17 @@ setup() {
 	assert_empty "$(make -s perf-report)"
 }
 
+@test "perf-why traces and explains, and builds and deploys only for a command" {
+	make -s perf-why-app PERF_MARKER='a frame' PERF_WHY_FLAGS='--marker-min 16'
+	assert_equal "$(commands_called)" 'record symfs why'
+	assert_contains "$(call record)" '<--trace><sched,irq><--process><app>'
+	assert_equal "$(call why)" '<why><-i><perf-out/perf.data><--symfs><perf-out/symfs><--marker><a frame><--marker-min><16>'
+	: >"$CALLS"
+	make -s -j4 perf-why PERF_COMMAND=app
+	assert_equal "$(commands_called)" 'deploy record symfs why'
+	refute_contains "$(call why)" --marker
+}
+
 @test "perf-run builds, deploys a stripped copy, and ends with the summary" {
 	make -j4 perf-run PERF_COMMAND='app --fast'
 	assert_equal "$(commands_called)" 'deploy record symfs summary'

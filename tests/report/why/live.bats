@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# `why` on this machine's kernel: through make, and on stock perf's recordings of programs that are not ours.
+load ../../support/common
+
+setup() {
+	need_root "record tracepoints"
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# On a loaded machine anything may be the largest cause, so these look for the planted one among the rest.
+# time_ending_in COMM: the nanoseconds of the chains that end with that thread asleep on a timer.
+time_ending_in() {
+	tsv_columns ns culprit_comm chain_end | awk -v comm="$1" '$2 == comm && $3 == "timer" { sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+@test "make perf-why builds, records and names the thread at the other end of a pipe" {
+	cat >Makefile <<-EOF
+		PERF_PROGRAMS = planted
+		PERF_COMMAND = planted pipe
+		include $ROOT/mk/perf.mk
+		planted: ; \$(CC) -O2 -D_GNU_SOURCE \$(PERF_CFLAGS) -I$ROOT/include -pthread $BATS_TEST_DIRNAME/planted.c -o \$@
+	EOF
+	make -s perf-why PERF_PERFRIG=perfrig PERF_DEPLOY_DIR="$PWD/device" PERF_MARKER=pipe PERF_FREQ=199 RECORD_DURATION=60 \
+		PERF_RECORD_FLAGS='--call-graph auto,512 -m 16M' PERF_WHY_FLAGS='--marker-min 200 --format tsv' >rows
+	assert_between "$(time_ending_in producer <rows)" 15e7 1e10
+	assert_contains "$(<rows)" ';fetch_block;'
+}
+
+@test "a recording from perf sched record leads from a shell to the sleep in its pipeline" {
+	need perf unshare
+	unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing || true
+		exec perf sched record -q -N -g -o perf.data -- sh -c "echo \$\$ >pid; sleep 0.5 | cat"'
+	perfrig why --tid "$(<pid)" -i perf.data --format tsv >rows
+	assert_between "$(time_ending_in sleep <rows)" 25e7 1e10
+}
