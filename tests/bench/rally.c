@@ -1,6 +1,6 @@
 /*
  * rally SWITCHES: two threads on one CPU pass a byte to and fro, which takes two switches. Each
- * hundred passes are an interval named `volley`, and in one volley of fifty the partner dawdles.
+ * hundred passes are an interval named `volley`, and in a few volleys the partner dawdles.
  */
 #include <err.h>
 #include <pthread.h>
@@ -13,9 +13,9 @@
 
 enum {
 	PASSES_PER_VOLLEY = 100,
-	VOLLEYS_PER_DAWDLE = 50,
-	DAWDLE_US = 200000,
-	REST_US = 2000, /* between volleys, so that the recorder keeps up */
+	VOLLEYS_PER_DAWDLE = 500,
+	DAWDLE_US = 500000,
+	REST_US = 200, /* between volleys, so that the recorder keeps up */
 };
 
 static int serves[2], returns[2];

@@ -103,7 +103,7 @@ struct schedule {
 	struct hash_map last_tracks;   /* by tid: the track's number plus one */
 	struct string_table strings;
 	uint64_t switch_count;
-	bool has_wakers, has_interrupts, has_ticks, has_preemptions;
+	bool has_wakers, has_noted_wakeups, has_interrupts, has_ticks, has_preemptions;
 	/* Tracepoints count threads in another pid namespace than samples do, and were not used. */
 	bool has_foreign_ids;
 };

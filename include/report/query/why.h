@@ -144,7 +144,7 @@ struct why_story {
 
 /* What the recording lacks, for a fuller answer. */
 struct why_lacks {
-	bool switches, preemptions, wakers, interrupts, samples, stacks;
+	bool switches, preemptions, wakeup_times, wakers, interrupts, samples, stacks;
 	bool own_ids; /* Its tracepoints number threads in another pid namespace. */
 	uint64_t lost_events;
 	/* Left out, because their threads were not recorded, or markers were lost at that time. */

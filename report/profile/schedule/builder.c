@@ -379,6 +379,7 @@ void schedule_builder_finish(struct schedule_builder *builder)
 		vector_push(&schedule->place_stacks, sample->stack);
 	follow_lost_markers(builder, &(struct event){ .kind = EVENT_SPAN });
 	join_gaps(&schedule->marker_gaps);
+	schedule->has_noted_wakeups = builder->wakeups.count > 0;
 	vector_for_each (wakeup, &builder->wakeups)
 		apply_noted_wakeup(schedule, wakeup);
 	vector_extend_to(&builder->last_threads, schedule->tracks.count);

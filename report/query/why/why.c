@@ -50,7 +50,8 @@ static struct why_lacks find_lacks(const struct profile *profile, const struct c
 	return (struct why_lacks){ .switches =
 					   !schedule->switch_count && !profile->info->has_switches,
 				   .preemptions = !schedule->has_preemptions,
-				   .wakers = !schedule->has_wakers,
+				   .wakeup_times = !schedule->has_wakers && !schedule->has_noted_wakeups,
+.wakers = !schedule->has_wakers,
 				   .interrupts = !schedule->has_interrupts,
 				   .samples = !schedule->has_ticks,
 				   .stacks = !profile_has_stacks(profile),

@@ -83,6 +83,8 @@ void say_lacks(const struct why *why, void (*say)(void *context, const char *tex
 		{ !lacks->switches && !lacks->own_ids && lacks->wakers,
 		  "There are no wake-up tracepoints, so no wait is followed to the thread that ended "
 		  "it. Record with " TRACE_ADVICE "." },
+		{ has_waits && lacks->wakeup_times && !lacks->switches,
+		  "There are no times of wake-ups, so a woken thread counts as blocked until it runs." },
 		{ !lacks->wakers && !lacks->lost_events &&
 			  exposure.no_waker + exposure.unknown >= NOTABLE_PERCENT,
 		  "Some wake-ups or switches are missing, as when perf records one program alone. "
