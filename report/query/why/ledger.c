@@ -1,6 +1,8 @@
 /* Walks through a thread's turns, and from each wait into the turns of whoever ended it. */
 #include "ledger.h"
 
+#define NEAR_TURNS 4
+
 struct span {
 	uint64_t start_ns, end_ns;
 };
@@ -52,6 +54,23 @@ static uint32_t book(struct walk *walk, struct trail_link link, struct span span
 	if (walk->group == GROUP_SLOW)
 		hash_map_get(&walk->ledger->slow_shares, trail, walk->number)->number += ns;
 	return trail;
+}
+
+/* A chain comes back to a thread just after where it left it, which spares a long search. */
+static size_t find_turn(struct ledger *ledger, uint32_t number, uint64_t time_ns)
+{
+	const struct track *track = &ledger->schedule->tracks.items[number];
+
+	vector_extend_to(&ledger->recent_turns, (size_t)number + 1);
+	size_t *turn = &ledger->recent_turns.items[number];
+
+	for (int i = 0; i < NEAR_TURNS && track_turn_end(track, *turn) <= time_ns &&
+			*turn + 1 < track->turns.count;
+	     i++)
+		++*turn;
+	if (track->turns.items[*turn].left_ns > time_ns || track_turn_end(track, *turn) <= time_ns)
+		*turn = track_turn_at(track, time_ns);
+	return *turn;
 }
 
 static struct trail_link in_state(struct trail_link link, enum why_cause state, enum why_end end)
@@ -153,9 +172,9 @@ static void book_rival(struct walk *walk, struct trail_link link, uint32_t rival
 		return;
 	}
 	const struct track *track = &schedule->tracks.items[rival];
-	struct trail_link running =
-		running_link(link_of(schedule, intern_trail(walk, link), rival,
-				     &track->turns.items[track_turn_at(track, span.start_ns)]));
+	struct trail_link running = running_link(
+		link_of(schedule, intern_trail(walk, link), rival,
+			&track->turns.items[find_turn(walk->ledger, rival, span.start_ns)]));
 
 	count_ticks(walk, book(walk, running, span), span);
 }
@@ -268,7 +287,7 @@ static void follow(struct walk *walk, uint32_t parent, uint32_t number, struct s
 	const struct track *track = &schedule->tracks.items[number];
 
 	walk->depth++;
-	for (size_t i = track_turn_at(track, span.start_ns);
+	for (size_t i = find_turn(walk->ledger, number, span.start_ns);
 	     i < track->turns.count && track->turns.items[i].left_ns < span.end_ns; i++) {
 		const struct turn *turn = &track->turns.items[i];
 		struct trail_link link = link_of(schedule, parent, number, turn);
@@ -297,6 +316,7 @@ void ledger_release(struct ledger *ledger)
 {
 	vector_release(&ledger->trails);
 	hash_index_release(&ledger->index);
+	vector_release(&ledger->recent_turns);
 	for (size_t group = 0; group < GROUP_COUNT; group++)
 		hash_map_release(&ledger->ticks[group]);
 	hash_map_release(&ledger->slow_shares);

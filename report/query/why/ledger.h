@@ -44,6 +44,7 @@ struct ledger {
 
 	VECTOR(struct trail) trails; /* A parent comes before its children. */
 	struct hash_index index;
+	VECTOR(size_t) recent_turns; /* by track */
 	/* Where a trail ends in a running thread: how many samples it has, by trail and place. */
 	struct hash_map ticks[GROUP_COUNT];
 	struct hash_map slow_shares; /* nanoseconds, by trail and by the slow interval's number */

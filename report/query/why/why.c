@@ -47,19 +47,20 @@ static struct why_lacks find_lacks(const struct profile *profile, const struct c
 	const struct recording_health *health = recording_health(profile->recording);
 	const struct schedule *schedule = profile->schedule;
 
-	return (struct why_lacks){ .switches =
-					   !schedule->switch_count && !profile->info->has_switches,
-				   .preemptions = !schedule->has_preemptions,
-				   .wakeup_times = !schedule->has_wakers && !schedule->has_noted_wakeups,
-.wakers = !schedule->has_wakers,
-				   .interrupts = !schedule->has_interrupts,
-				   .samples = !schedule->has_ticks,
-				   .stacks = !profile_has_stacks(profile),
-				   .own_ids = schedule->has_foreign_ids,
-				   .lost_events = health->lost_samples + health->lost_switches +
-						  health->lost_trace_events,
-				   .unrecorded_intervals = choices->unrecorded_intervals,
-				   .doubtful_intervals = choices->doubtful_intervals };
+	return (struct why_lacks){
+		.switches = !schedule->switch_count && !profile->info->has_switches,
+		.preemptions = !schedule->has_preemptions,
+		.wakeup_times = !schedule->has_wakers && !schedule->has_noted_wakeups,
+		.wakers = !schedule->has_wakers,
+		.interrupts = !schedule->has_interrupts,
+		.samples = !schedule->has_ticks,
+		.stacks = !profile_has_stacks(profile),
+		.own_ids = schedule->has_foreign_ids,
+		.lost_events =
+			health->lost_samples + health->lost_switches + health->lost_trace_events,
+		.unrecorded_intervals = choices->unrecorded_intervals,
+		.doubtful_intervals = choices->doubtful_intervals
+	};
 }
 
 static int compare_stories(const void *left, const void *right)
