@@ -123,7 +123,7 @@ struct error *sources_add(struct sources *sources, struct bytes attr)
 
 struct error *sources_add_ids(struct sources *sources, uint32_t source, struct cursor ids)
 {
-	sources->last_id = 0;
+	memset(sources->recent_ids, 0, sizeof(sources->recent_ids));
 	while (ids.left >= 8) {
 		if (sources->by_id.entries.count == MAX_SOURCE_IDS)
 			return error_new("it has more than %d event ids", MAX_SOURCE_IDS);
@@ -134,13 +134,14 @@ struct error *sources_add_ids(struct sources *sources, uint32_t source, struct c
 
 uint32_t sources_find_id(struct sources *sources, uint64_t id)
 {
-	if (id != sources->last_id || !id) {
+	struct recent_id *recent = &sources->recent_ids[id % RECENT_ID_COUNT];
+
+	if (id != recent->id || !id) {
 		const struct hash_entry *entry = hash_map_find(&sources->by_id, id, 0);
 
-		sources->last_id = id;
-		sources->last_found = entry ? entry->number : NO_SOURCE;
+		*recent = (struct recent_id){ id, entry ? entry->number : NO_SOURCE };
 	}
-	return sources->last_found;
+	return recent->source;
 }
 
 void source_rename(struct recording_info *info, uint32_t source, const char *name)

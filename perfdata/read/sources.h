@@ -23,12 +23,19 @@ struct source_layout {
 	bool marks_sleep; /* Its samples start a sleep, whose length is yet to be seen. */
 };
 
+/* The samples of several sources take turns in a recording of tracepoints. */
+#define RECENT_ID_COUNT 64
+
+struct recent_id {
+	uint64_t id;
+	uint32_t source;
+};
+
 struct sources {
 	struct recording_info *info;
 	VECTOR(struct source_layout) layouts; /* beside info->sources */
 	struct hash_map by_id;
-	uint64_t last_id;
-	uint32_t last_found;
+	struct recent_id recent_ids[RECENT_ID_COUNT];
 	bool have_stack_copies;
 	struct string_table names;
 	struct tracing_data formats;

@@ -117,8 +117,8 @@ slowest() {
 }
 
 @test "a thread's running time agrees with perfrig threads" {
-	read -r tid cpu_ns < <(perfrig threads -i arm64.data --comms decoy-busy --format tsv | tsv_columns tid cpu_ns)
-	table=$(rows arm64 --tid "$tid")
+	read -r decoy cpu_ns < <(perfrig threads -i arm64.data --comms decoy-busy --format tsv | tsv_columns tid cpu_ns)
+	table=$(rows arm64 --tid "$decoy")
 	assert_between $(($(tsv_sum ns cause running <<<"$table") + $(tsv_sum ns cause interrupted <<<"$table"))) \
 		$((cpu_ns * 99 / 100)) $((cpu_ns * 101 / 100))
 }
