@@ -8,6 +8,11 @@
 #include "report/view/counts_view.h"
 #include "report/view/pager.h"
 
+static const char *const offer_kind_names[OFFER_KIND_COUNT] = {
+	[OFFER_HARDWARE] = "hardware", [OFFER_CACHE] = "cache",	  [OFFER_SOFTWARE] = "software",
+	[OFFER_PMU] = "pmu",	       [OFFER_UNCORE] = "uncore", [OFFER_TRACEPOINT] = "tracepoint",
+};
+
 static struct error *ask_device(const struct device_options *device_options,
 				const struct session_options *options, struct session_sink sink)
 {
@@ -92,11 +97,18 @@ static struct error *keep_offers(void *offers, struct bytes frame)
 		       : NULL;
 }
 
+static bool matches(const struct offered_event *event, const char *pattern)
+{
+	for (enum offer_kind kind = 0; kind < OFFER_KIND_COUNT; kind++)
+		if (strcmp(offer_kind_names[kind], pattern) == 0)
+			return event->kind == kind;
+	return strstr(event->name, pattern) || fnmatch(pattern, event->name, 0) == 0;
+}
+
 static bool is_wanted(const struct offered_event *event, char *const *patterns)
 {
 	for (char *const *pattern = patterns; *pattern; pattern++)
-		if (strcmp(event->kind, *pattern) == 0 || strstr(event->name, *pattern) ||
-		    fnmatch(*pattern, event->name, 0) == 0)
+		if (matches(event, *pattern))
 			return true;
 	return !*patterns;
 }
@@ -122,7 +134,7 @@ struct error *counters_list(const struct device_options *device, char *const *pa
 		if (!is_wanted(&event, patterns))
 			continue;
 		table_add_string(table, event.name);
-		table_add_string(table, event.kind);
+		table_add_string(table, offer_kind_names[event.kind]);
 		table_add_string(table, event.can_sample ? "yes" : "no");
 		table_add_string(table, *event.cpus ? event.cpus : "all");
 		has_any = true;

@@ -1,8 +1,11 @@
 /* Encodes counts and offered events, and adds up the readings of several CPUs. */
 #include "perfdata/wire/counts.h"
 
-/* Events are switched on one after another, so their times differ a little without any turns. */
-#define LEAST_WHOLE_SHARE 0.998
+/*
+ * A task's time on a CPU comes from another event, whose clock starts and stops a moment apart at
+ * each switch. An event that takes turns has far less: at most 8/9, on a core with 8 counters.
+ */
+#define LEAST_WHOLE_SHARE 0.92
 
 void count_put(struct field_writer out, const struct count *count)
 {
@@ -49,41 +52,37 @@ bool count_next(struct cursor *cursor, struct count *count)
 void count_add_up(const struct cpu_count *cpus, size_t cpu_count, bool follows_tasks,
 		  struct count *count)
 {
-	double present_ns = 0, chosen_ns = 0, possible_ns = 0, seen_ns = 0, scaled = 0;
+	uint64_t possible_ns = 0, seen_ns = 0;
+	double scaled = 0;
+	bool is_scaled = false;
 
 	count->value = count->enabled_ns = count->running_ns = 0;
 	for (const struct cpu_count *cpu = cpus; cpu < cpus + cpu_count; cpu++) {
-		count->value += cpu->value;
-		count->running_ns += cpu->running_ns;
-		count->enabled_ns = follows_tasks ? MAX(count->enabled_ns, cpu->enabled_ns)
-						  : count->enabled_ns + cpu->enabled_ns;
-		present_ns += (double)cpu->present_ns;
-	}
-	for (const struct cpu_count *cpu = cpus; cpu < cpus + cpu_count; cpu++) {
-		double share = present_ns > 0 ? (double)cpu->present_ns / present_ns : 0;
-		double wanted_ns =
-			follows_tasks ? share * (double)count->enabled_ns : (double)cpu->enabled_ns;
+		uint64_t wanted_ns = follows_tasks ? cpu->present_ns : cpu->enabled_ns;
 
-		chosen_ns += cpu->is_left_out ? 0 : wanted_ns;
+		if (follows_tasks &&
+		    (double)cpu->running_ns >= LEAST_WHOLE_SHARE * (double)wanted_ns)
+			wanted_ns = cpu->running_ns;
+		count->value += cpu->value;
+		count->enabled_ns += wanted_ns;
+		count->running_ns += cpu->running_ns;
 		possible_ns += cpu->has_event ? wanted_ns : 0;
+		is_scaled |= cpu->has_event && cpu->running_ns < wanted_ns;
 		if (!cpu->running_ns)
 			continue;
 		seen_ns += wanted_ns;
-		scaled += (double)cpu->value * wanted_ns / (double)cpu->running_ns;
+		scaled += (double)cpu->value * (double)wanted_ns / (double)cpu->running_ns;
 	}
-	count->enabled_ns = (uint64_t)chosen_ns;
-	count->is_unknown = possible_ns > 0 && !count->running_ns;
-	if (seen_ns > 0 && (double)count->running_ns < LEAST_WHOLE_SHARE * possible_ns)
-		count->value =
-			(uint64_t)MIN(scaled * possible_ns / seen_ns + 0.5, (double)INT64_MAX);
-	if ((double)count->running_ns >= LEAST_WHOLE_SHARE * (double)count->enabled_ns)
-		count->running_ns = count->enabled_ns;
+	count->is_unknown = possible_ns && !seen_ns;
+	if (is_scaled && seen_ns)
+		count->value = (uint64_t)MIN(scaled * (double)possible_ns / (double)seen_ns + 0.5,
+					     (double)INT64_MAX);
 }
 
 void offered_event_put(struct field_writer out, const struct offered_event *event)
 {
 	put_string(out, event->name);
-	put_string(out, event->kind);
+	put_u8(out, event->kind);
 	put_string(out, event->cpus);
 	put_u8(out, event->can_sample);
 }
@@ -93,8 +92,9 @@ bool offered_event_next(struct cursor *cursor, struct offered_event *event)
 	if (!cursor->left)
 		return false;
 	event->name = cursor_string(cursor);
-	event->kind = cursor_string(cursor);
+	event->kind = cursor_u8(cursor);
 	event->cpus = cursor_string(cursor);
 	event->can_sample = cursor_u8(cursor);
+	cursor->failed |= event->kind >= OFFER_KIND_COUNT;
 	return !cursor->failed;
 }

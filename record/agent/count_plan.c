@@ -8,6 +8,7 @@
 #include "event_lists.h"
 #include "link.h"
 #include "permissions.h"
+#include "pmus.h"
 #include "proc.h"
 
 #define DEFAULT_EVENTS                                                                             \
@@ -96,8 +97,10 @@ static struct error *choose_event(struct chooser *chooser, const char *name,
 	if (!named->cpus.count &&
 	    (chooser->request->events.count || strncmp(name, "stalled-", strlen("stalled-")) != 0))
 		add_name(&chooser->absent, event->name);
-	else if (named->cpus.count && missing.count && event_uses_counter(attributes))
+	if (named->cpus.count && missing.count && event_uses_counter(attributes)) {
 		link_warning("%s cannot be counted on %s: what runs there is left out", name, cpus);
+		plan->has_mixed_cores = true;
+	}
 	return NULL;
 }
 
@@ -206,6 +209,7 @@ struct error *count_plan_choose(const struct request *request, const struct abil
 	struct chooser chooser = { .request = request, .target = target, .plan = plan };
 	AUTO_EVENT_LIST list = { 0 };
 
+	plan->has_mixed_cores = pmus_may_be_mixed();
 	plan->leaves_out_kernel = !can->kernel_samples;
 	TRY(choose_cpus(request, target, plan));
 	if (!request->events.count)

@@ -16,7 +16,7 @@ struct counted_event {
 struct count_plan {
 	VECTOR(struct counted_event) events;
 	id_list cpus; /* all that are counted */
-	bool leaves_out_cpus, leaves_out_kernel;
+	bool has_mixed_cores, leaves_out_cpus, leaves_out_kernel;
 	VECTOR(int) held_fds; /* see event_hold */
 };
 

@@ -41,6 +41,15 @@ static bool can_sample(const struct survey *survey, struct attributes attributes
 	       !(event_uses_counter(&attributes) && id_list_contains(&survey->dead_cpus, cpu));
 }
 
+static enum offer_kind kind_of(const char *name, const struct named_event *named)
+{
+	if (strchr(name, '/'))
+		return named->is_shared ? OFFER_UNCORE : OFFER_PMU;
+	if (named->attributes.type == TYPE_SOFTWARE)
+		return OFFER_SOFTWARE;
+	return named->attributes.type == TYPE_CACHE ? OFFER_CACHE : OFFER_HARDWARE;
+}
+
 static void try_event(struct survey *survey, const char *name)
 {
 	AUTO_NAMED_EVENT named = { .attributes = { .disabled = true,
@@ -62,15 +71,10 @@ static void try_event(struct survey *survey, const char *name)
 		samples = samples || (!named.is_shared && can_sample(survey, *attributes, *cpu));
 	}
 	AUTO_FREE char *where = cpu_list_describe(&cpus);
-	const char *kind = named.is_shared		       ? "uncore"
-			   : strchr(name, '/')		       ? "pmu"
-			   : attributes->type == TYPE_SOFTWARE ? "software"
-			   : attributes->type == TYPE_CACHE    ? "cache"
-							       : "hardware";
 	bool is_everywhere = named.is_shared || cpus.count == survey->online.count;
 
 	if (cpus.count)
-		offer(survey, (struct offered_event){ name, kind,
+		offer(survey, (struct offered_event){ name, kind_of(name, &named),
 						      is_everywhere ? "" : strchr(where, ' ') + 1,
 						      samples });
 }
@@ -97,7 +101,7 @@ static void list_tracepoints(struct survey *survey)
 	if (error)
 		link_note("%s.\n%s", error->message, error->advice);
 	vector_for_each (name, &names)
-		offer(survey, (struct offered_event){ *name, "tracepoint", "", true });
+		offer(survey, (struct offered_event){ *name, OFFER_TRACEPOINT, "", true });
 }
 
 static void survey_release(struct survey *survey)

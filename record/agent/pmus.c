@@ -33,6 +33,22 @@ static char *read_entry(const char *pmu, const char *folder, const char *name, c
 	return proc_read_line(path);
 }
 
+bool pmus_may_be_mixed(void)
+{
+	AUTO_FREE string_list pmus = { 0 };
+	AUTO_ARENA storage = { 0 };
+	size_t kinds = 0;
+
+	pmus_list(&pmus, &storage);
+	vector_for_each (pmu, &pmus) {
+		AUTO_FREE char *cores = read_entry(*pmu, "", "cpus", "");
+
+		/* Old ARM kernels do not list the cores. */
+		kinds += *cores || text_starts_with(*pmu, "armv");
+	}
+	return kinds > 1 || !pmus.count;
+}
+
 static uint64_t *find_config(const char *name, struct attributes *attributes)
 {
 	if (strcmp(name, "config") == 0)

@@ -4,6 +4,8 @@
 #include "event_names.h"
 
 void pmus_list(string_list *names, struct arena *storage);
+/* Whether cores of several kinds each have their own. Also where sysfs does not say. */
+bool pmus_may_be_mixed(void);
 /* The events that a PMU has names for. */
 void pmu_list_events(const char *pmu, string_list *names, struct arena *storage);
 

@@ -1,7 +1,8 @@
 /*
  * A hardware event that follows a task to any CPU belongs to one PMU, and misses what the task does
- * on cores of another kind. So hardware events are opened for each CPU, which makes the kernel pick
- * the PMU of that CPU. Beside them, a software event tells how long the task ran on each.
+ * on cores of another kind. Where there are several kinds, they are therefore opened for each CPU,
+ * which makes the kernel pick the PMU of that CPU. Beside them, a software event tells how long the
+ * task ran on each.
  */
 #include "tallies.h"
 
@@ -26,7 +27,7 @@ static bool is_split_by_cpu(const struct tallies *tallies, size_t first, size_t 
 
 	for (const struct counted_event *event = tallies->plan->events.items + first;
 	     event < tallies->plan->events.items + end; event++)
-		is_split |= event->kind == COUNT_OF_EVENT &&
+		is_split |= tallies->plan->has_mixed_cores && event->kind == COUNT_OF_EVENT &&
 			    event_uses_counter(&event->named.attributes);
 	return is_split;
 }
@@ -77,10 +78,8 @@ static struct error *open_presence(struct tallies *tallies, uint32_t tid)
 					       .config = SOFTWARE_EMULATION_FAULTS,
 					       .exclude_kernel = true,
 					       .exclude_hv = true };
-	AUTO_FREE id_list present = { 0 };
 
-	TRY(cpu_list_choose(NULL, &present));
-	vector_for_each (cpu, &present) {
+	vector_for_each (cpu, &tallies->plan->cpus) {
 		int leader = -1;
 		int errnum = open_tally(
 			tallies, attributes,
@@ -155,7 +154,6 @@ struct error *tallies_read(const struct tallies *tallies, size_t index, struct c
 		struct cpu_count *cpu = &cpus.items[MAX(tally->cpu, 0)];
 
 		if (tally->event != index) {
-			cpu->is_left_out = !id_list_contains(&tallies->plan->cpus, tally->cpu);
 			cpu->present_ns += reading.running_ns;
 			continue;
 		}

@@ -37,22 +37,33 @@ bool count_next(struct cursor *cursor, struct count *count);
 
 /* What one event read on one CPU, or on all at once. */
 struct cpu_count {
-	bool is_left_out; /* by the user */
 	bool has_event;
 	uint64_t value, enabled_ns, running_ns;
 	uint64_t present_ns; /* how long the recorded tasks ran on this CPU */
 };
 
 /*
- * Sets the value, the times and `is_unknown`. An event that `follows_tasks` is enabled whenever
- * they run, on whichever CPU, so `present_ns` must say how that time divides.
+ * Sets the value, the times and `is_unknown`. An event that `follows_tasks` on one CPU is enabled
+ * wherever they run, and kernels lose some of that time when a child exits. So it is judged by
+ * `present_ns` instead.
  */
 void count_add_up(const struct cpu_count *cpus, size_t cpu_count, bool follows_tasks,
 		  struct count *count);
 
+enum offer_kind {
+	OFFER_HARDWARE,
+	OFFER_CACHE,
+	OFFER_SOFTWARE,
+	OFFER_PMU,
+	OFFER_UNCORE,
+	OFFER_TRACEPOINT,
+	OFFER_KIND_COUNT,
+};
+
 /* FRAME_EVENT_LIST holds any number of these. */
 struct offered_event {
-	const char *name, *kind;
+	const char *name;
+	uint8_t kind;
 	const char *cpus; /* those that have it, or "" for all */
 	bool can_sample;
 };

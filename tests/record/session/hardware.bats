@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # the board's shell expands its own variables
-# A board like a real one: its PMU has the wrong interrupt, its cores come and go, and its memory is short.
+# A board like a real one: it has big and little cores, their PMUs have the wrong interrupts, its cores
+# come and go, and its memory is short.
 load ../../support/common
 load ../../support/boards
 load recording
@@ -8,13 +9,20 @@ load swapper
 
 CPU1=/sys/devices/system/cpu/cpu1/online
 
-# Puts an emulator on PATH that gives the board little memory, and a device tree with that fault.
+# Puts an emulator on PATH that gives the board little memory, and a device tree with those PMUs.
 spoil_emulator() {
 	mkdir "$BATS_FILE_TMPDIR/bin"
 	cat >"$BATS_FILE_TMPDIR/bin/qemu-system-aarch64" <<-EOF
 		#!/bin/sh -e
 		'$(command -v qemu-system-aarch64)' "\$@" -m 256 -machine dumpdtb=board.dtb
-		fdtput -t x board.dtb /pmu interrupts 1 6 304
+		fdtput -r board.dtb /pmu
+		cpu=0
+		for core in a53 a72; do
+			fdtput -p -t s board.dtb /pmu\$cpu compatible arm,cortex-\$core-pmu
+			fdtput board.dtb /pmu\$cpu interrupts 0 \$((200 + cpu)) 4
+			fdtput board.dtb /pmu\$cpu interrupt-affinity \$(fdtget board.dtb /cpus/cpu@\$cpu phandle)
+			cpu=1
+		done
 		exec '$(command -v qemu-system-aarch64)' "\$@" -m 256 -dtb board.dtb
 	EOF
 	chmod +x "$BATS_FILE_TMPDIR/bin/qemu-system-aarch64"
