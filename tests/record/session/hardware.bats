@@ -68,6 +68,31 @@ killed() {
 	assert_contains "$output" "the counters of CPUs 0,1 open, but their interrupt never comes"
 }
 
+# QEMU's cycles tick at 1 GHz while a task runs, so the task's clock says what is right.
+@test "counts are summed over big and little cores, and scaled where they take turns" {
+	per_mille() {
+		echo $((1000 * $(tsv_sum value event "$1" <<<"$output") / $(tsv_sum value event "$2" <<<"$output")))
+	}
+	work=(sh -c 'for cpus in 1 2; do taskset $cpus ./swapper load spin=20000; done')
+	run -0 --separate-stderr perfrig stat --device qemu:arm64 --format tsv \
+		-e task-clock,cycles,cpu_cycles,armv8_cortex_a53/cpu_cycles/,armv8_cortex_a72/event=0x11/ -- "${work[@]}"
+	assert_between "$(per_mille cycles task-clock)" 700 1300
+	assert_between "$(per_mille cpu_cycles cycles)" 900 1100
+	assert_between $(($(per_mille armv8_cortex_a53/cpu_cycles/ cycles) + $(per_mille armv8_cortex_a72/event=0x11/ cycles))) 900 1200
+	assert_between "$(per_mille armv8_cortex_a53/cpu_cycles/ cycles)" 30 970
+
+	many=$(printf 'r11,%.0s' {1..13})
+	run -0 --separate-stderr perfrig stat --device qemu:arm64 --format tsv -e "task-clock,${many}cycles" -- "${work[@]}"
+	assert_between "$(tsv_sum counted event r11 <<<"$output")" $((13 * 30)) $((13 * 70))
+	assert_between "$(per_mille r11 task-clock)" $((13 * 750)) $((13 * 1250))
+	run -1 perfrig stat --device qemu:arm64 -e "{${many}cycles}" -- true
+	assert_contains "$output" "does not fit in its group"
+
+	run -0 --separate-stderr perfrig list --device qemu:arm64 --format tsv cycles
+	assert_contains "$output" $'cycles\thardware\tno\tall'
+	assert_contains "$output" $'armv8_cortex_a72/cpu_cycles/\tpmu\tno\t1'
+}
+
 @test "a CPU that leaves and returns between two looks is sampled again, and the gap is told" {
 	run -0 record_script "kill -STOP \$agent; echo 0 >$CPU1; echo 1 >$CPU1; kill -CONT \$agent
 		sleep 1; taskset 2 ./swapper load spin=100000"

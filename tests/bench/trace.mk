@@ -1,0 +1,4 @@
+.PHONY: bench bench-trace
+bench: bench-trace
+bench-trace: all
+	@tests/bench/trace.sh $(BUILD)
