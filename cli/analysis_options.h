@@ -53,6 +53,10 @@ extern const char *const cpu_state_names[], *const colour_names[], *const unname
 		OPTION(COMMAS, 0, "pid", &(filter)->pids, "PID,...", "only these processes"),      \
 		OPTION(COMMAS, 0, "tid", &(filter)->tids, "TID,...", "only these threads")
 
+#define ALL_TASKS_OPTION(analysis)                                                                 \
+	OPTION(FLAG, 0, "all-tasks", &(analysis)->loading.all_tasks, NULL,                         \
+	       "also what --trace recorded outside the target")
+
 #define MARKER_FILTER_OPTIONS(filter)                                                              \
 	OPTION(REPEATED, 0, "marker", &(filter)->markers, "NAME",                                  \
 	       "only the intervals with this name"),                                               \
@@ -74,9 +78,7 @@ extern const char *const cpu_state_names[], *const colour_names[], *const unname
 		UNNAMED_OPTION(analysis), STRICT_OPTION(analysis),                                 \
 		OPTION(FLAG, 'f', "force", &(analysis)->is_forced, NULL, NULL),                    \
 		EVENT_FILTER_OPTIONS(analysis), TASK_FILTER_OPTIONS(&(analysis)->filter),          \
-		OPTION(FLAG, 0, "all-tasks", &(analysis)->loading.all_tasks, NULL,                 \
-		       "also what --trace recorded outside the target"),                           \
-		MARKER_FILTER_OPTIONS(&(analysis)->filter),                                        \
+		ALL_TASKS_OPTION(analysis), MARKER_FILTER_OPTIONS(&(analysis)->filter),            \
 		OPTION(COMMAS, 'C', "cpu", &(analysis)->filter.cpus, "CPU,...",                    \
 		       "only these CPUs, such as 0,2-3"),                                          \
 		CODE_FILTER_OPTIONS(&(analysis)->filter),                                          \

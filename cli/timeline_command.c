@@ -11,6 +11,7 @@ struct error *timeline_command_run(const struct command *command, int argc, char
 		INPUT_OPTION(&analysis),
 		FORMAT_OPTION(&format),
 		TASK_FILTER_OPTIONS(&analysis.filter),
+		ALL_TASKS_OPTION(&analysis),
 		MARKER_FILTER_OPTIONS(&analysis.filter),
 		END_OF_OPTIONS,
 	};

@@ -42,7 +42,7 @@ run_once() {
 
 best() {
 	local run
-	for ((run = 0; run < ${BENCH_RUNS:-5}; run++)); do
+	for ((run = 0; run < ${BENCH_RUNS:-3}; run++)); do
 		run_once "$@"
 	done | sort -g | sed -n 1p
 }
@@ -57,7 +57,8 @@ for name in "${order[@]}"; do
 	printf '| %.3f s ' "${alone[$name]% *}"
 done
 echo '|'
-for options in '-e cpu-clock' --off-cpu '--trace sched' '--trace irq' '--trace syscalls' '--trace power'; do
+for options in '-e cpu-clock' --off-cpu '--trace sched' '--trace sched --call-graph fp' \
+	'--trace irq' '--trace syscalls' '--trace power'; do
 	printf '| `%s` ' "$options"
 	for name in "${order[@]}"; do
 		# shellcheck disable=SC2086 # several words

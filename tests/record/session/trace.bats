@@ -23,9 +23,9 @@ teardown() {
 	assert_equal "$(<mounts)" "$mounts"
 	assert_equal "$(perf evlist | sed -n 1,3p | xargs)" "cpu-clock off-cpu sched:sched_waking"
 	perf script -G -F trace:comm,event,trace -F sw:comm,event >printed 2>/dev/null
-	grep -E "^ *outsider +sched:sched_waking: comm=sh pid=$(<pid) " printed
-	grep -E 'irq:softirq_entry: vec=' printed
-	grep -E '^ *burner +raw_syscalls:sys_enter: NR ' printed
+	grep -qE "^ *outsider +sched:sched_waking: comm=sh pid=$(<pid) " printed
+	grep -qE 'irq:softirq_entry: vec=' printed
+	grep -qE '^ *burner +raw_syscalls:sys_enter: NR ' printed
 	refute grep -E '^ *outsider +raw_syscalls' printed
 	assert_contains "$(perfrig export --format folded --all-tasks --event sched:sched_waking --comms outsider)" ";echo_builtin;"
 	assert_contains "$(perfrig script --all-tasks --event timer:hrtimer_expire_entry)" function=perf_swevent_hrtimer
