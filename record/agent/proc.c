@@ -48,17 +48,23 @@ long proc_kernel_setting(const char *name, long otherwise)
 								 : otherwise;
 }
 
-void proc_list_ids(id_list *ids, const char *path_format, ...)
+static PRINTF_LIKE(1, 0) DIR *open_directory(const char *path_format, va_list arguments)
 {
 	AUTO_BUFFER path = { 0 };
+
+	buffer_vprintf(&path, path_format, arguments);
+	return opendir(path.data);
+}
+
+void proc_list_ids(id_list *ids, const char *path_format, ...)
+{
 	va_list arguments;
 	uint64_t id;
 
 	va_start(arguments, path_format);
-	buffer_vprintf(&path, path_format, arguments);
-	va_end(arguments);
-	DIR *directory = opendir(path.data);
+	DIR *directory = open_directory(path_format, arguments);
 
+	va_end(arguments);
 	if (!directory)
 		return;
 	for (const struct dirent *entry; (entry = readdir(directory));)
@@ -74,14 +80,12 @@ static int compare_names(const void *left, const void *right)
 
 bool proc_list_names(string_list *names, struct arena *storage, const char *path_format, ...)
 {
-	AUTO_BUFFER path = { 0 };
 	va_list arguments;
 
 	va_start(arguments, path_format);
-	buffer_vprintf(&path, path_format, arguments);
-	va_end(arguments);
-	DIR *directory = opendir(path.data);
+	DIR *directory = open_directory(path_format, arguments);
 
+	va_end(arguments);
 	if (!directory)
 		return false;
 	for (const struct dirent *entry; (entry = readdir(directory));)

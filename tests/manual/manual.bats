@@ -64,7 +64,7 @@ build_for_board() {
 
 @test "recording" {
 	make -s app
-	follow docs/recording.md
+	follow docs/recording.md docs/counters.md
 	assert_contains "$(perfrig info -i switches.data)" sched:sched_switch
 }
 
