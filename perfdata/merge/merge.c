@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "merge_plan.h"
+#include "merge_fields.h"
 #include "perfdata/write/event_writer.h"
 #include "perfdata/write/writer.h"
 
@@ -30,7 +30,7 @@ struct feed {
 struct merger {
 	struct merge_plan plan;
 	VECTOR(struct feed) feeds;
-	struct buffer records, path;
+	struct buffer records, path, payload;
 	struct note_writer notes;
 	bool has_queued_records; /* A reader may still be holding some back. */
 	struct hash_map markers;
@@ -161,6 +161,16 @@ static void hide_kernel_addresses(struct merger *merger, struct event *event)
 	sample->chain = merger->chain.items;
 }
 
+static void convert_sample(struct merger *merger, const struct feed *feed, struct event *event)
+{
+	const struct tracepoint *tracepoint = merger->plan.info.sources.items[event->source].tracepoint;
+
+	if (feed->input->boot)
+		hide_kernel_addresses(merger, event);
+	if (tracepoint)
+		event->sample.raw = merge_fields_convert(tracepoint, feed->input, event->sample.raw, &merger->payload);
+}
+
 static bool convert_contents(struct merger *merger, const struct feed *feed,
 			     struct contents_event *contents)
 {
@@ -209,8 +219,7 @@ static bool convert_details(struct merger *merger, struct feed *feed, struct eve
 {
 	switch (event->kind) {
 	case EVENT_SAMPLE:
-		if (feed->input->boot)
-			hide_kernel_addresses(merger, event);
+		convert_sample(merger, feed, event);
 		return true;
 	case EVENT_MMAP:
 		return convert_mmap(merger, feed, event);
@@ -345,6 +354,7 @@ static void merger_release(struct merger *merger)
 	note_writer_release(&merger->notes);
 	buffer_release(&merger->records);
 	buffer_release(&merger->path);
+	buffer_release(&merger->payload);
 	merge_plan_release(&merger->plan);
 }
 

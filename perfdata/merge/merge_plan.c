@@ -3,6 +3,7 @@
 
 #include "base/cursor.h"
 #include "base/log.h"
+#include "merge_fields.h"
 #include "perfdata/read/facts.h"
 
 #define HIGHEST_ID (4 << 20) /* the kernel's */
@@ -51,6 +52,8 @@ static void survey_event(struct merge_input *input, const struct event *event)
 
 	survey_id(input, event->pid);
 	survey_id(input, event->tid);
+	if (event->kind == EVENT_SAMPLE)
+		merge_fields_survey(input, event);
 	if (event->kind == EVENT_FORK || event->kind == EVENT_EXIT) {
 		survey_id(input, event->task.parent_pid);
 		survey_id(input, event->task.parent_tid);
@@ -203,11 +206,14 @@ static struct error *separate_ids(struct merge_plan *plan)
 static bool are_alike(const struct event_source *a, const struct event_source *b)
 {
 	const struct perf_event_attr *x = &a->attr, *y = &b->attr;
-	uint64_t stack_fields =
-		PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	uint64_t kept_fields = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+			       PERF_SAMPLE_STACK_USER | PERF_SAMPLE_RAW;
+	bool is_one_event = a->tracepoint && b->tracepoint
+				    ? merge_fields_agree(a->tracepoint, b->tracepoint)
+				    : x->config == y->config;
 
-	return x->type == y->type && x->config == y->config &&
-	       !((x->sample_type ^ y->sample_type) & stack_fields) &&
+	return x->type == y->type && is_one_event &&
+	       !((x->sample_type ^ y->sample_type) & kept_fields) &&
 	       x->sample_regs_user == y->sample_regs_user &&
 	       x->exclude_callchain_user == y->exclude_callchain_user &&
 	       strcmp(a->name, b->name) == 0;
@@ -228,11 +234,11 @@ static void join_sources(struct merge_plan *plan, bool off_cpu)
 	vector_for_each (input, &plan->inputs) {
 		vector_extend_to(&input->sources, input->info->sources.count);
 		for (size_t i = 0; i < input->sources.count; i++) {
-			const struct event_source *source = &input->info->sources.items[i];
+			struct event_source source = merge_fields_adapt(input, &input->info->sources.items[i], &plan->names);
 
-			if (off_cpu == source->is_off_cpu &&
+			if (off_cpu == source.is_off_cpu &&
 			    plan->info.sources.count <= MAX_JOINED_SOURCES)
-				input->sources.items[i] = number_source(plan, source);
+				input->sources.items[i] = number_source(plan, &source);
 		}
 	}
 }
@@ -249,8 +255,8 @@ static void rename_namesakes(struct merge_plan *plan)
 		if (!namesakes || source->is_off_cpu)
 			continue;
 		source->name = arena_printf(&plan->names, "%s#%zu", source->name, namesakes + 1);
-		log_note("one event was recorded with different kinds of call graph, so %s is kept "
-			 "apart",
+		log_note("one event was recorded with different kinds of call graph%s, so %s is kept "
+			 "apart", source->tracepoint ? " or of fields" : "",
 			 source->name);
 	}
 }
@@ -271,6 +277,7 @@ static struct error *plan_sources(struct merge_plan *plan)
 		return error_new("the recordings have more than %d kinds of event",
 				 MAX_JOINED_SOURCES);
 	rename_namesakes(plan);
+	merge_fields_separate_ids(plan);
 	return NULL;
 }
 

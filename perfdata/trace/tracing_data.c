@@ -7,8 +7,10 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "perfdata/wire/writer_fields.h"
 
 #define MAGIC "\027\010Dtracing"
+#define TRACE_PAGE_SIZE 4096
 #define MAX_SYSTEM_NAME 255
 
 typedef VECTOR(struct tracepoint_field) field_list;
@@ -169,6 +171,62 @@ const struct tracepoint *tracing_data_find(struct tracing_data *data, uint64_t i
 	const struct hash_entry *entry = hash_map_find(&data->by_id, id, 0);
 
 	return entry ? entry->pointer : NULL;
+}
+
+static void put_text(struct field_writer out, const char *text)
+{
+	put_u64(out, strlen(text));
+	buffer_append_string(out.buffer, text);
+}
+
+static void put_kernel_strings(struct field_writer out, const struct tracepoint *const *tracepoints,
+			       size_t count)
+{
+	AUTO_HASH_MAP seen = { 0 };
+	AUTO_BUFFER strings = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		if (!hash_map_get(&seen, (uintptr_t)tracepoints[i]->kernel_strings, 0)->number++)
+			buffer_append_string(&strings, tracepoints[i]->kernel_strings);
+	put_u32(out, strings.size);
+	buffer_append(out.buffer, strings.data, strings.size);
+}
+
+void tracing_data_write(const struct tracepoint *const *tracepoints, size_t count,
+			struct buffer *contents)
+{
+	struct field_writer out = fields_native(contents);
+	size_t start = contents->size;
+	unsigned int long_size = tracepoints[0]->long_size;
+	/* A recording has none of ftrace's pages, but readers learn the size of a long from this.
+	 */
+	AUTO_FREE char *page = xasprintf("\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+					 "\tfield: long commit;\toffset:8;\tsize:%u;\tsigned:1;\n"
+					 "\tfield: char data;\toffset:%u;\tsize:%u;\tsigned:0;\n",
+					 long_size, 8 + long_size, TRACE_PAGE_SIZE - 8 - long_size);
+
+	put_string(out, MAGIC "0.6");
+	put_u8(out, out.big_endian);
+	put_u8(out, long_size);
+	put_u32(out, TRACE_PAGE_SIZE);
+	put_string(out, "header_page");
+	put_text(out, page);
+	put_string(out, "header_event");
+	put_u64(out, 0);
+	put_u32(out, 0); /* ftrace's own events */
+	put_u32(out, count);
+	for (size_t i = 0; i < count; i++) {
+		const char *name = tracepoints[i]->name;
+
+		buffer_append(contents, name, strcspn(name, ":"));
+		put_u8(out, 0);
+		put_u32(out, 1);
+		put_text(out, tracepoints[i]->format);
+	}
+	put_u32(out, 0); /* kallsyms */
+	put_kernel_strings(out, tracepoints, count);
+	put_u64(out, 0); /* saved command lines */
+	put_padding(out, start);
 }
 
 void tracing_data_release(struct tracing_data *data)

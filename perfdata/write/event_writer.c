@@ -2,12 +2,13 @@
 #include "perfdata/write/event_writer.h"
 
 #include "perfdata/read/facts.h"
+#include "perfdata/trace/tracing_data.h"
 
 /* Every source gets these, whatever it had. */
 #define COMMON_FIELDS                                                                              \
 	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |            \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD)
-#define STACK_FIELDS (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+#define OPTIONAL_FIELDS (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
 
 enum {
 	PROTECTION_READ = 1,
@@ -25,7 +26,7 @@ static void put_source(struct field_writer out, struct perf_event_attr attr, uin
 	size_t start = put_record_start(out, TOOL_RECORD_ATTR, 0);
 
 	attr.size = PERF_ATTR_SIZE_VER5;
-	attr.sample_type = COMMON_FIELDS | (attr.sample_type & STACK_FIELDS);
+	attr.sample_type = COMMON_FIELDS | (attr.sample_type & OPTIONAL_FIELDS);
 	attr.read_format = 0;
 	attr.sample_id_all = true;
 	buffer_append(out.buffer, &attr, attr.size);
@@ -42,6 +43,24 @@ static void put_text_feature(struct field_writer out, enum written_feature featu
 	put_record_end(out, start);
 }
 
+static void put_formats(struct field_writer out, const struct recording_info *info)
+{
+	AUTO_VECTOR(const struct tracepoint *) tracepoints = { 0 };
+	AUTO_BUFFER data = { 0 };
+
+	vector_for_each (source, &info->sources)
+		if (source->tracepoint)
+			vector_push(&tracepoints, source->tracepoint);
+	if (!tracepoints.count)
+		return;
+	size_t start = put_record_start(out, TOOL_RECORD_TRACING_DATA, 0);
+
+	tracing_data_write(tracepoints.items, tracepoints.count, &data);
+	put_u32(out, data.size);
+	put_record_end(out, start);
+	buffer_append(out.buffer, data.data, data.size);
+}
+
 void event_writer_start(struct note_writer *writer, const struct recording_info *info)
 {
 	struct field_writer out = writer->records;
@@ -50,6 +69,7 @@ void event_writer_start(struct note_writer *writer, const struct recording_info 
 	put_u64(out, WRITER_PIPE_HEADER_SIZE);
 	for (uint32_t i = 0; i < info->sources.count; i++)
 		put_source(out, info->sources.items[i].attr, i);
+	put_formats(out, info);
 	put_text_feature(out, WRITTEN_OS_RELEASE, info->os_release);
 	put_text_feature(out, WRITTEN_ARCH, info->machine);
 	for (uint32_t i = 0; i < info->sources.count; i++)
@@ -109,6 +129,13 @@ static void put_sample(struct field_writer out, uint64_t fields, const struct ev
 	if (fields & PERF_SAMPLE_CALLCHAIN) {
 		put_u64(out, sample->chain_length);
 		put_words(out, sample->chain, sample->chain_length);
+	}
+	if (fields & PERF_SAMPLE_RAW) {
+		size_t size_at = out.buffer->size;
+
+		put_u32(out, roundup(sizeof(uint32_t) + sample->raw.size, 8) - sizeof(uint32_t));
+		buffer_append(out.buffer, sample->raw.data, sample->raw.size);
+		put_padding(out, size_at);
 	}
 	if (fields & PERF_SAMPLE_REGS_USER) {
 		put_u64(out, sample->registers.abi);
