@@ -32,6 +32,7 @@ const struct architecture architecture_arm = {
 		   [BYTE_ORDER_BIG] = { "armeb", NULL } },
 	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 4,
+	.syscall_table = "arm",
 
 	.frame_pointer_flags = "gcc -marm -mapcs-frame -fno-omit-frame-pointer",
 	.sampled_register_mask = 0xffff,

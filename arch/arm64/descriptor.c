@@ -19,6 +19,7 @@ const struct architecture architecture_arm64 = {
 	.word_size = 8,
 	.narrow_arch = ARCH_ARM,
 	.narrow_machine = "armv8l",
+	.syscall_table = "aarch64",
 
 	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
 	.sampled_register_mask = (UINT64_C(1) << 33) - 1,

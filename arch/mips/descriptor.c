@@ -7,6 +7,7 @@ const struct architecture architecture_mips = {
 	.name_prefixes = { "mips" },
 	.ports = { [BYTE_ORDER_LITTLE] = { "mipsel", NULL }, [BYTE_ORDER_BIG] = { "mips", NULL } },
 	.word_size = 4,
+	.syscall_table = "mips",
 
 	.frame_pointer_flags = "-fno-omit-frame-pointer",
 

@@ -8,6 +8,7 @@ const struct architecture architecture_riscv64 = {
 	.ports = { [BYTE_ORDER_LITTLE] = { "riscv64", NULL } },
 	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 8,
+	.syscall_table = "riscv64",
 
 	.frame_pointer_flags = "-fno-omit-frame-pointer",
 

@@ -49,6 +49,7 @@ const struct architecture architecture_x86_64 = {
 	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 8,
 	.narrow_arch = ARCH_I386,
+	.syscall_table = "x86_64",
 
 	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
 	.sampled_register_mask = 0xff0fff, /* The kernel refuses the data segment registers. */
@@ -95,6 +96,7 @@ const struct architecture architecture_i386 = {
 	.ports = { [BYTE_ORDER_LITTLE] = { "i386", NULL } },
 	.usual_byte_order = BYTE_ORDER_LITTLE,
 	.word_size = 4,
+	.syscall_table = "x86",
 
 	.frame_pointer_flags = "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
 	.sampled_register_mask = 0xfff,

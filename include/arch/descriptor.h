@@ -78,13 +78,14 @@ enum jump_source {
 struct architecture {
 	/* Names */
 	enum arch arch;
+	enum arch narrow_arch; /* the 32-bit one whose programs its kernels run too */
 	const char *name;
 	const char *name_prefixes[6];	       /* of `uname -m` and triplets, up to a NULL */
 	struct port ports[BYTE_ORDER_BIG + 1]; /* by byte order */
 	enum byte_order usual_byte_order;      /* unknown where both are common */
 	uint8_t word_size;
-	enum arch narrow_arch;	    /* the 32-bit one whose programs its kernels run too */
-	const char *narrow_machine; /* what such a kernel may call itself to those programs */
+	const char *narrow_machine; /* what a kernel may call itself to 32-bit programs */
+	const char *syscall_table;  /* as libseccomp names it */
 
 	/* Recording */
 	const char *frame_pointer_flags;  /* build code whose frames the kernel can follow */

@@ -163,12 +163,14 @@ static void hide_kernel_addresses(struct merger *merger, struct event *event)
 
 static void convert_sample(struct merger *merger, const struct feed *feed, struct event *event)
 {
-	const struct tracepoint *tracepoint = merger->plan.info.sources.items[event->source].tracepoint;
+	const struct tracepoint *tracepoint =
+		merger->plan.info.sources.items[event->source].tracepoint;
 
 	if (feed->input->boot)
 		hide_kernel_addresses(merger, event);
 	if (tracepoint)
-		event->sample.raw = merge_fields_convert(tracepoint, feed->input, event->sample.raw, &merger->payload);
+		event->sample.raw = merge_fields_convert(tracepoint, feed->input, event->sample.raw,
+							 &merger->payload);
 }
 
 static bool convert_contents(struct merger *merger, const struct feed *feed,

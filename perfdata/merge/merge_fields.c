@@ -100,7 +100,8 @@ static void convert_field(const struct tracepoint_field *field, struct merge_inp
 		return;
 
 	uint32_t number = value;
-	const struct hash_entry *id = holds_task(field) ? hash_map_find(&input->ids, number, 0) : NULL;
+	const struct hash_entry *id =
+		holds_task(field) ? hash_map_find(&input->ids, number, 0) : NULL;
 
 	if (id)
 		number = id->number;

@@ -234,7 +234,8 @@ static void join_sources(struct merge_plan *plan, bool off_cpu)
 	vector_for_each (input, &plan->inputs) {
 		vector_extend_to(&input->sources, input->info->sources.count);
 		for (size_t i = 0; i < input->sources.count; i++) {
-			struct event_source source = merge_fields_adapt(input, &input->info->sources.items[i], &plan->names);
+			struct event_source source = merge_fields_adapt(
+				input, &input->info->sources.items[i], &plan->names);
 
 			if (off_cpu == source.is_off_cpu &&
 			    plan->info.sources.count <= MAX_JOINED_SOURCES)
@@ -255,9 +256,10 @@ static void rename_namesakes(struct merge_plan *plan)
 		if (!namesakes || source->is_off_cpu)
 			continue;
 		source->name = arena_printf(&plan->names, "%s#%zu", source->name, namesakes + 1);
-		log_note("one event was recorded with different kinds of call graph%s, so %s is kept "
-			 "apart", source->tracepoint ? " or of fields" : "",
-			 source->name);
+		log_note(
+			"one event was recorded with different kinds of call graph%s, so %s is kept "
+			"apart",
+			source->tracepoint ? " or of fields" : "", source->name);
 	}
 }
 

@@ -4,9 +4,9 @@
 #include "health.h"
 #include "inputs.h"
 #include "perfdata/read/notes.h"
+#include "perfdata/read/target_filter.h"
 #include "run_queue.h"
 #include "sample_joiner.h"
-#include "target_filter.h"
 
 #define SCAN_STEP_BYTES (256 << 10)
 

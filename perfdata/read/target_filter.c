@@ -1,5 +1,5 @@
 /* Follows the target's processes and threads, and those that they start. */
-#include "target_filter.h"
+#include "perfdata/read/target_filter.h"
 
 #include "perfdata/wire/notes_writer.h"
 

@@ -330,6 +330,8 @@ struct error *profile_builder_read(struct profile_builder *builder)
 		TRY(recording_next(profile->recording, &event));
 		if (!event)
 			break;
+		if (unlikely(builder->options.watch))
+			builder->options.watch(builder->options.watcher, profile, event);
 		add_event(builder, event);
 		if (count % EVENTS_PER_PROGRESS_CHECK == 0 && monotonic_ns() > quiet_until_ns)
 			log_progress("reading: %" PRIu64 " events, %.0f%%", count,

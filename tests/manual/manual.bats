@@ -119,6 +119,12 @@ build_for_board() {
 	PERF_RECORD_FLAGS='--call-graph auto,512' follow docs/why.md
 }
 
+@test "tracepoints and latency" {
+	need_root "record tracepoints"
+	follow docs/tracepoints.md docs/latency.md
+	assert_contains "$(perfrig latency -i traced.data --of syscall)" clock_nanosleep
+}
+
 @test "build systems" {
 	need cmake meson ninja autoreconf libtoolize cargo go
 	cat >board.ini <<-'EOF'

@@ -20,6 +20,7 @@ bool tracing_data_read(struct tracing_data *data, struct bytes contents);
 const struct tracepoint *tracing_data_find(struct tracing_data *data, uint64_t id);
 
 /* Encodes at least one tracepoint, of this machine's byte order. Their ids must differ. */
-void tracing_data_write(const struct tracepoint *const *tracepoints, size_t count, struct buffer *contents);
+void tracing_data_write(const struct tracepoint *const *tracepoints, size_t count,
+			struct buffer *contents);
 
 void tracing_data_release(struct tracing_data *data);

@@ -42,6 +42,8 @@ enum cpu_state {
 	CPU_STATE_BOTH, /* Waiting is added to the event that profile_wall_source gives. */
 };
 
+struct profile;
+
 /* What is not kept costs neither time nor memory. */
 struct profile_options {
 	struct image_sources sources;
@@ -58,6 +60,9 @@ struct profile_options {
 	bool all_tasks; /* not only the target, where `--trace` recorded the whole system */
 	enum cpu_state cpu_state;
 	uint64_t max_depth; /* Keeps only so many innermost frames; 0 keeps all. */
+	/* If set, it sees each event before the profile does. */
+	void (*watch)(void *watcher, const struct profile *profile, const struct event *event);
+	void *watcher;
 };
 
 struct deadlocked_thread {
