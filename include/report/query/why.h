@@ -139,7 +139,8 @@ struct why_story {
 	uint64_t excess_ns; /* of all findings that have some: what their shares are shares of */
 	VECTOR(struct why_part) parts; /* Both have the largest excess first. */
 	VECTOR(struct why_finding) findings;
-	size_t main_finding_count; /* The first so many are worth telling. */
+	/* The first so many are worth telling, and the first so many of those in detail. */
+	size_t main_finding_count, large_finding_count;
 };
 
 /* What the recording lacks, for a fuller answer. */
@@ -172,7 +173,8 @@ void why_prepare(struct profile_options *loading, struct names_options *naming);
 MUST_CHECK struct error *why_compute(struct profile *profile, struct names *names,
 				     const struct why_question *question, struct why *why);
 
-/* Drops the samples of threads that no main finding names, so that doubts are about these alone. */
+/* Drops the samples of threads that no large finding names, so that doubts are about these alone.
+ */
 void why_narrow_profile(const struct why *why, struct profile *profile);
 
 void why_release(struct why *why);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define MOST 0.75
+#define LEAST_LARGE_PERCENT 15
 /* A finding counts for an interval in which it has this much of what is over the usual length. */
 #define NOTABLE_SHARE 0.1
 
@@ -214,6 +215,17 @@ static size_t *count_intervals(const struct why_story *story, const struct findi
 	return counts;
 }
 
+static size_t count_leading(const struct why_story *story, double least_percent)
+{
+	size_t count = MIN(story->findings.count, 1);
+
+	while (count < MIN(story->findings.count, WHY_MAX_MAIN_FINDINGS) &&
+	       percent_of(MAX(story->findings.items[count].excess_ns, 0), story->excess_ns) >=
+		       least_percent)
+		count++;
+	return count;
+}
+
 void story_find(struct why_story *story, struct finding_input *input,
 		const struct site_table *sites, struct arena *storage)
 {
@@ -244,10 +256,6 @@ void story_find(struct why_story *story, struct finding_input *input,
 		vector_push(&story->findings, finding);
 	}
 	vector_sort(&story->findings, compare_findings);
-	vector_for_each (finding, &story->findings)
-		if (!story->main_finding_count ||
-		    (story->main_finding_count < WHY_MAX_MAIN_FINDINGS &&
-		     percent_of(MAX(finding->excess_ns, 0), story->excess_ns) >=
-			     WHY_LEAST_MAIN_PERCENT))
-			story->main_finding_count++;
+	story->main_finding_count = count_leading(story, WHY_LEAST_MAIN_PERCENT);
+	story->large_finding_count = count_leading(story, LEAST_LARGE_PERCENT);
 }

@@ -98,7 +98,7 @@ void why_narrow_profile(const struct why *why, struct profile *profile)
 	size_t count = 0;
 
 	vector_for_each (story, &why->stories) {
-		for (size_t i = 0; i < story->main_finding_count; i++) {
+		for (size_t i = 0; i < story->large_finding_count; i++) {
 			const struct why_chain *chain = &story->findings.items[i].chain;
 
 			for (size_t j = 0; j < chain->count; j++)

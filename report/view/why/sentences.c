@@ -139,7 +139,7 @@ static void say_blocked(struct buffer *text, const struct why_finding *finding,
 	} else if (end == WHY_END_INTERRUPT) {
 		buffer_append_string(text, " until an interrupt or a timer woke it");
 	} else if (end == WHY_END_NEVER_WOKEN) {
-		buffer_append_string(text, ", and nothing woke it before the recording ended");
+		buffer_append_string(text, ", and had not run again when the recording ended");
 	} else if (end == WHY_END_TOO_LONG) {
 		buffer_append_string(text, ", and the chain is not followed further");
 	} else {

@@ -3,7 +3,6 @@
 #include "report/view/why_view.h"
 #include "sentences.h"
 
-#define LEAST_PERCENT_FOR_CALLERS 15
 #define MAX_LISTED_INTERVALS 3
 #define MAX_CALM_STORIES 10
 #define MAX_PARAGRAPH_LINES 20
@@ -42,7 +41,7 @@ static void put_findings(struct block *block, const struct why_story *story)
 		buffer_append_string(&text, ": ");
 		say_finding(&text, finding);
 		put_paragraph(block, &text, FINDING_INDENT);
-		if (percent >= LEAST_PERCENT_FOR_CALLERS) {
+		if (i < story->large_finding_count) {
 			const struct why_link *links = finding->chain.links;
 
 			put_callers(block, links->comm, finding->late_callers);

@@ -3,7 +3,6 @@
 load ../../support/common
 
 setup() {
-	need_root "record tracepoints"
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -14,6 +13,7 @@ time_ending_in() {
 }
 
 @test "make perf-why builds, records and names the thread at the other end of a pipe" {
+	need_root "record tracepoints"
 	cat >Makefile <<-EOF
 		PERF_PROGRAMS = planted
 		PERF_COMMAND = planted pipe
@@ -27,9 +27,20 @@ time_ending_in() {
 }
 
 @test "a recording from perf sched record leads from a shell to the sleep in its pipeline" {
+	need_root "record tracepoints"
 	need perf unshare
 	unshare --mount sh -c 'mount -t tracefs none /sys/kernel/tracing || true
 		exec perf sched record -q -N -g -o perf.data -- sh -c "echo \$\$ >pid; sleep 0.5 | cat"'
 	perfrig why --tid "$(<pid)" -i perf.data --format tsv >rows
 	assert_between "$(time_ending_in sleep <rows)" 25e7 1e10
+}
+
+@test "two intervals that lost markers have spliced are not taken for a slow one" {
+	need_local_recording
+	cc -O1 -D_GNU_SOURCE -I"$ROOT/include" "$BATS_TEST_DIRNAME/splice.c" -o splice
+	# shellcheck disable=SC2016 # the recorded shell expands it: the agent is its grandparent
+	perfrig record -o perf.data -- sh -c 'exec ./splice "$(cut -d " " -f 4 /proc/$PPID/stat)"'
+	assert_between "$(perfrig markers -i perf.data --marker step --marker-min 1500 --format tsv | tsv_sum duration_ns)" 15e8 1e11
+	assert_equal "$(perfrig why -i perf.data --marker step --marker-min 1500 --format tsv | wc -l)" 1
+	assert_contains "$(perfrig why -i perf.data --marker step --marker-min 0)" 'when markers were lost are left out'
 }
