@@ -5,7 +5,9 @@
 enum {
 	MAX_STACK_SIZE = 65528,
 	ASSUMED_PAGE_SIZE = 4096,
-	MAX_RING_PAGES = 1 << 18
+	MAX_RING_PAGES = 1 << 18,
+	MAX_MARKER_NAME_LENGTH = 127,
+	MAX_MEMORY_MB = 2048,
 };
 
 struct error *record_options_read_ids(const char *flag, char *text, void *ids)
@@ -45,6 +47,30 @@ struct error *record_options_read_sets(const char *flag, char *text, void *sets)
 	return NULL;
 }
 
+static struct error *check_window(const struct request *request)
+{
+	struct marker_trigger trigger = request_trigger(request);
+
+	if (!request_window_ns(request))
+		return request->trigger || request->captures || request->memory_mb
+			       ? error_usage(
+					 "--trigger, --captures and --memory need --last SECONDS")
+			       : NULL;
+	if (request->trigger && (!trigger.name.size || trigger.name.size > MAX_MARKER_NAME_LENGTH))
+		return error_usage("--trigger needs a marker's name, of 1 to %d bytes",
+				   MAX_MARKER_NAME_LENGTH);
+	if (trigger.duration_ns >= request_window_ns(request))
+		return error_advise(
+			error_usage("--last %g cannot hold the interval of --trigger %s",
+				    request->last_seconds, request->trigger),
+			"Make the window longer than the interval.");
+	if (request->memory_mb &&
+	    (request->memory_mb <= REQUEST_AGENT_MB || request->memory_mb > MAX_MEMORY_MB))
+		return error_usage("--memory needs %d to %d megabytes", REQUEST_AGENT_MB + 1,
+				   MAX_MEMORY_MB);
+	return NULL;
+}
+
 static struct error *check_request(const struct request *request)
 {
 	bool has_ids = request->pids.count || request->tids.count;
@@ -59,7 +85,7 @@ static struct error *check_request(const struct request *request)
 									: "--off-cpu");
 	if (request->frequency && request->period)
 		return error_usage("choose only one of -F and -c");
-	return NULL;
+	return check_window(request);
 }
 
 static struct error *parse_call_graph(const char *text, struct session_options *session)

@@ -69,7 +69,7 @@ struct error *counters_count(const struct device_options *device,
 	options.job = SESSION_COUNTS;
 	options.keeps_stdout = format != TABLE_TEXT;
 	struct error *error =
-		ask_device(device, &options, (struct session_sink){ take_run, &totals });
+		ask_device(device, &options, (struct session_sink){ take_run, .context = &totals });
 
 	/* The runs that came before a broken link are still good. A command that never ran has
 	 * none. */
@@ -121,7 +121,7 @@ struct error *counters_list(const struct device_options *device, char *const *pa
 	AUTO_BUFFER offers = { 0 };
 	bool has_any = false;
 
-	TRY(ask_device(device, &options, (struct session_sink){ keep_offers, &offers }));
+	TRY(ask_device(device, &options, (struct session_sink){ keep_offers, .context = &offers }));
 	struct cursor cursor = cursor_over(buffer_bytes(&offers), false);
 	AUTO_PAGER pager = pager_open(format == TABLE_TEXT);
 	AUTO(table) *table = table_create(pager.stream, format);

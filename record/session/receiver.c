@@ -111,8 +111,9 @@ static struct error *take_status(struct receiver *receiver, struct cursor *field
 {
 	uint64_t sent = cursor_u64(fields);
 
-	/* Counts come only at the end, but from now on silence means trouble. */
-	receiver->has_header |= receiver->options->job == SESSION_COUNTS;
+	/* Counts and captures come later, but from now on silence means trouble. */
+	receiver->has_header |= receiver->options->job == SESSION_COUNTS ||
+				receiver->options->request.last_seconds > 0;
 	receiver->status.samples = sent - MIN(sent, receiver->unpacker.missed_samples);
 	receiver->status.lost_samples = cursor_u64(fields);
 	receiver->status.elapsed_ns = cursor_u64(fields);
@@ -155,12 +156,30 @@ static void pass_command_output(const struct receiver *receiver, const struct st
 				   frame->payload.data, frame->payload.size));
 }
 
+static bool command_never_ran(const struct receiver *receiver)
+{
+	return (receiver->command_status == STATUS_NOT_EXECUTABLE ||
+		receiver->command_status == STATUS_NOT_FOUND) &&
+	       receiver->status.elapsed_ns < SLOWEST_FAILURE_NS;
+}
+
+static struct error *take_capture_end(struct receiver *receiver, struct cursor *fields)
+{
+	struct session_status capture = { .samples = cursor_u64(fields) };
+
+	capture.lost_samples = cursor_u64(fields);
+	capture.elapsed_ns = cursor_u64(fields);
+	if (!receiver->sink.end_capture || command_never_ran(receiver))
+		return NULL;
+	TRY(release_held(receiver));
+	return receiver->sink.end_capture(receiver->sink.context, &capture);
+}
+
 static struct error *take_end(struct receiver *receiver)
 {
 	uint32_t status = receiver->command_status;
-	bool never_ran = status == STATUS_NOT_EXECUTABLE || status == STATUS_NOT_FOUND;
 
-	if (never_ran && receiver->status.elapsed_ns < SLOWEST_FAILURE_NS) {
+	if (command_never_ran(receiver)) {
 		struct error *error =
 			error_new("the command could not be run on %s (status %" PRIu32 ")",
 				  receiver->device_name, status);
@@ -204,6 +223,14 @@ static struct error *take_frame(struct receiver *receiver, const struct stream_f
 		return take_records(receiver, frame->payload);
 	case FRAME_PACKED_RECORDS:
 		return take_packed_records(receiver, frame->payload);
+	case FRAME_CAPTURE_START:
+		receiver->has_header = receiver->status.has_started = false;
+		return NULL;
+	case FRAME_CAPTURE_END:
+		return take_capture_end(receiver, &fields);
+	case FRAME_FRESH_PACKING:
+		receiver->unpacker.samples = 0;
+		return NULL;
 	case FRAME_TASK_TIMES:
 		return take_answer(receiver, SESSION_TASK_TIMES, frame->payload);
 	case FRAME_COUNTS:

@@ -27,7 +27,7 @@ static void receive(struct bytes stream, const char *path, int zstd_level)
 	CLEANUP(receiver_release)
 	struct receiver receiver = { .device_name = "fuzz",
 				     .options = &options,
-				     .sink = { write_records, writer } };
+				     .sink = { write_records, .context = writer } };
 
 	if (error)
 		abort();

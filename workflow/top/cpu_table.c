@@ -56,7 +56,8 @@ struct error *cpu_table_run(struct device *device, const struct session_options 
 					   .is_quiet = watch.is_live };
 	AUTO(session) *session = NULL;
 
-	TRY(session_start(device, &options, (struct session_sink){ take_times, &watch }, &session));
+	TRY(session_start(device, &options, (struct session_sink){ take_times, .context = &watch },
+			  &session));
 	struct error *error = session_run(session);
 
 	log_progress_end();

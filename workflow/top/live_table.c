@@ -207,8 +207,8 @@ static struct error *run_on(struct device *device, const struct session_options 
 	allow_pulls(&live, device);
 	TRY(live_profile_start(&live.recent));
 	stop_signals_catch();
-	TRY(session_start(device, &live.recording, (struct session_sink){ take_records, &live },
-			  &live.session));
+	TRY(session_start(device, &live.recording,
+			  (struct session_sink){ take_records, .context = &live }, &live.session));
 	struct error *error = (options->is_plain ? follow_plainly : follow_on_screen)(&live);
 
 	fwrite(buffer_string(&live.command_output), 1, live.command_output.size, stdout);

@@ -70,7 +70,15 @@ extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminate
 	X(FLAG, switches, "switches", 0, "switch-events", NULL,                                    \
 	  "record context switches (default; --no-switch-events does not)")                        \
 	X(FLAG, no_inherit, "no-inherit", 'i', "no-inherit", NULL,                                 \
-	  "leave out threads and children that start later")
+	  "leave out threads and children that start later")                                       \
+	X(SECONDS, last_seconds, "last-ns", 0, "last", "SECONDS",                                  \
+	  "keep only this much, on the device, until a trigger or the end")                        \
+	X(TEXT, trigger, "trigger", 0, "trigger", "MARKER[:MS]",                                   \
+	  "with --last: capture at this marker, or when its interval lasts this long")             \
+	X(COUNT, captures, "captures", 0, "captures", "N",                                         \
+	  "with --last: end after this many captures (default: 1)")                                \
+	X(COUNT, memory_mb, "memory-mb", 0, "memory", "MB",                                        \
+	  "with --last: the agent's budget of memory (default: 16)")
 
 /* These have no flag in `record`: the session works them out, or another command sets them. */
 #define UNLISTED_FIELDS(X)                                                                         \
@@ -103,6 +111,21 @@ void request_release(struct request *request);
 
 /* 0 for a recording that has no time limit. */
 uint64_t request_duration_ns(const struct request *request);
+/* 0 for a recording that keeps everything. */
+uint64_t request_window_ns(const struct request *request);
+
+/* Of the budget of --memory, the agent needs this much for itself. The window gets the rest. */
+#define REQUEST_AGENT_MB 4
+#define REQUEST_DEFAULT_MEMORY_MB 16
+
+/* The two parts of --trigger. A name may have colons too, unless a number follows the last. */
+struct marker_trigger {
+	struct bytes name;
+	bool is_interval;
+	uint64_t duration_ns;
+};
+
+struct marker_trigger request_trigger(const struct request *request);
 
 static inline bool request_traces(const struct request *request, enum trace_set set)
 {

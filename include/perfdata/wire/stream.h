@@ -35,6 +35,10 @@ enum frame_kind {
 	FRAME_PACKED_RECORDS = 13, /* see stream_packing.h */
 	FRAME_COUNTS = 14,	   /* see counts.h */
 	FRAME_EVENT_LIST = 15,	   /* see counts.h */
+	/* With --last, each capture is a header and records between these two. */
+	FRAME_CAPTURE_START = 16,
+	FRAME_CAPTURE_END = 17,	  /* u64 each: its samples, lost samples and ns */
+	FRAME_FRESH_PACKING = 18, /* Packed samples count from 0 again. */
 };
 
 /* Error numbers differ between architectures, so these stand for the ones that matter. */

@@ -42,17 +42,19 @@ struct session_options {
 	void (*command_output)(void *context, struct bytes text);
 };
 
-/* Takes a pipe-mode perf.data, in whole records. An error from it ends the session. */
-struct session_sink {
-	struct error *(*write)(void *context, struct bytes records);
-	void *context; /* also for `command_output` */
-};
-
 struct session_status {
 	bool has_started; /* The sink has been given something. */
 	bool has_ended;
 	bool is_complete; /* The agent said that it had sent everything. */
 	uint64_t samples, lost_samples, elapsed_ns;
+};
+
+/* Takes a pipe-mode perf.data, in whole records. An error from it ends the session. */
+struct session_sink {
+	struct error *(*write)(void *context, struct bytes records);
+	void *context; /* also for `command_output` */
+	/* After each capture of --last, with its own figures. Another recording may follow. */
+	struct error *(*end_capture)(void *context, const struct session_status *capture);
 };
 
 struct session;
