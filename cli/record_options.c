@@ -4,6 +4,7 @@
 
 enum {
 	MAX_STACK_SIZE = 65528,
+	MIN_STORE_SIZE = 64 << 10,
 	ASSUMED_PAGE_SIZE = 4096,
 	MAX_RING_PAGES = 1 << 18,
 	MAX_MARKER_NAME_LENGTH = 127,
@@ -109,19 +110,40 @@ static struct error *parse_call_graph(const char *text, struct session_options *
 	return NULL;
 }
 
-/* Pages, or as perf allows, bytes with a unit. */
-struct error *record_options_read_pages(const char *flag, char *text, void *value)
+/* A number, and perhaps one of perf's units. */
+static bool read_size(const char *text, uint64_t *size, bool *has_unit)
 {
-	uint64_t *pages = value;
 	static const char units[] = "BKMG";
 	AUTO_FREE char *digits = xstrndup(text, strspn(text, "0123456789"));
 	const char *suffix = text + strlen(digits);
 	const char *unit = strlen(suffix) == 1 ? strchr(units, *suffix) : NULL;
-	bool is_valid =
-		text_to_u64(digits, 10, pages) && *pages <= UINT32_MAX && (unit || !*suffix);
 
-	if (is_valid && unit)
-		*pages = howmany(*pages << (10 * (unit - units)), ASSUMED_PAGE_SIZE);
+	if (!text_to_u64(digits, 10, size) || *size > UINT32_MAX || (!unit && *suffix))
+		return false;
+	*has_unit = unit != NULL;
+	*size <<= unit ? 10 * (unit - units) : 0;
+	return true;
+}
+
+struct error *record_options_read_bytes(const char *flag, char *text, void *value)
+{
+	uint64_t *bytes = value;
+	bool has_unit = false;
+
+	if (!read_size(text, bytes, &has_unit) || !has_unit || *bytes < MIN_STORE_SIZE)
+		return error_usage("%s needs a size such as 100M or 2G, from 64K on, not '%s'",
+				   flag, text);
+	return NULL;
+}
+
+/* Pages, or as perf allows, bytes with a unit. */
+struct error *record_options_read_pages(const char *flag, char *text, void *value)
+{
+	uint64_t *pages = value;
+	bool has_unit = false, is_valid = read_size(text, pages, &has_unit);
+
+	if (has_unit)
+		*pages = howmany(*pages, ASSUMED_PAGE_SIZE);
 	if (!is_valid || !*pages || *pages > MAX_RING_PAGES)
 		return error_usage("%s needs pages or a size such as 4M, up to 1G, not '%s'", flag,
 				   text);

@@ -16,6 +16,7 @@ struct record_options {
 struct error *record_options_read_ids(const char *flag, char *text, void *ids);
 struct error *record_options_read_rate(const char *flag, char *text, void *rate);
 struct error *record_options_read_pages(const char *flag, char *text, void *value);
+struct error *record_options_read_bytes(const char *flag, char *text, void *value);
 struct error *record_options_read_sets(const char *flag, char *text, void *sets);
 
 /* How each TYPE of perfdata/wire/request.h is read from the command line. */
@@ -27,6 +28,7 @@ struct error *record_options_read_sets(const char *flag, char *text, void *sets)
 #define READ_AS_IDS .type = OPTION_PARSED, .parse = record_options_read_ids
 #define READ_AS_RATE .type = OPTION_PARSED, .parse = record_options_read_rate
 #define READ_AS_PAGES .type = OPTION_PARSED, .parse = record_options_read_pages
+#define READ_AS_BYTES .type = OPTION_PARSED, .parse = record_options_read_bytes
 #define READ_AS_SETS .type = OPTION_PARSED, .parse = record_options_read_sets
 
 /* Makes a row of those lists an option. These macros fill a variable called `recording`. */
@@ -38,13 +40,14 @@ struct error *record_options_read_sets(const char *flag, char *text, void *sets)
 	  .value_name = (value_name_),                                                             \
 	  .help = (help_) },
 
-#define RECORD_OPTIONS                                                                             \
-	DEVICE_OPTIONS(&recording.device),                                                         \
-		SAMPLING_OPTIONS(REQUEST_OPTION)                                                   \
-			OPTION(FLAG, 'g', "call-graphs", &recording.wants_call_graph, NULL,        \
-			       "the same as --call-graph auto"),                                   \
+#define CALL_GRAPH_OPTIONS                                                                         \
+	OPTION(FLAG, 'g', "call-graphs", &recording.wants_call_graph, NULL,                        \
+	       "the same as --call-graph auto"),                                                   \
 		OPTION(STRING, 0, "call-graph", &recording.call_graph, "auto|fp|dwarf[,BYTES]",    \
 		       "how to record callers")
+
+#define RECORD_OPTIONS                                                                             \
+	DEVICE_OPTIONS(&recording.device), SAMPLING_OPTIONS(REQUEST_OPTION) CALL_GRAPH_OPTIONS
 
 /* Parses with `specs`, which hold RECORD_OPTIONS, takes the command, and checks it all. */
 MUST_CHECK struct error *record_options_parse(const struct command *command,

@@ -1,6 +1,7 @@
 #include "../record_options.h"
 #include "base/text.h"
 #include "record/session/record_file.h"
+#include "workflow/detached.h"
 #include "workflow/programs.h"
 #include "workflow/top/cpu_table.h"
 
@@ -24,8 +25,8 @@ static struct error *run(const struct command *command, int argc, char **argv)
 		MAX_ZSTD_LEVEL = 22
 	};
 	AUTO_RECORD_OPTIONS recording = { .session.request.switches = true };
-	const char *path = "perf.data", *level_text = NULL;
-	bool falls_back = false, compresses = false, is_implied = false;
+	const char *path = NULL, *level_text = NULL;
+	bool falls_back = false, compresses = false, is_implied = false, detaches = false;
 	AUTO_FREE string_list programs = { 0 };
 	AUTO_BUFFER described = { 0 };
 	const struct option_spec specs[] = {
@@ -33,8 +34,11 @@ static struct error *run(const struct command *command, int argc, char **argv)
 		RECORD_ONLY_OPTIONS(REQUEST_OPTION) /* Each row ends in its own comma. */
 		OPTION(STRING, 'o', "output", &path, "FILE",
 		       "where to write (default: perf.data; - is standard output)"),
-		OPTION(REPEATED, 0, "program", &programs, "FILE",
-		       "a program or library on the host; reports say so if that build did not run"),
+		OPTION(FLAG, 0, "detach", &detaches, NULL,
+		       "return once sampling runs, and store on the device for `perfrig collect`"),
+		STORE_OPTIONS(REQUEST_OPTION) OPTION(
+			REPEATED, 0, "program", &programs, "FILE",
+			"a program or library on the host; reports say so if that build did not run"),
 		OPTION(FLAG, 0, "or-cpu", &falls_back, NULL,
 		       "without perf events, show CPU use instead and exit with 3"),
 		OPTION(FLAG, 'z', "compress", &compresses, NULL, "compress with zstd"),
@@ -81,8 +85,17 @@ static struct error *run(const struct command *command, int argc, char **argv)
 				   level_text);
 	TRY(programs_describe(&programs, &described));
 	recording.session.programs = described.data;
-	struct error *error =
-		record_to_file(&recording.device, &recording.session, path, (int)level);
+	if (detaches && (path || level))
+		return error_advise(
+			error_usage(
+				"a detached recording stays on the device, so it takes no -o or -z"),
+			"Give them to `perfrig collect`.");
+	if (detaches)
+		return detached_start(&recording.device, &recording.session);
+	if (recording.session.request.store || recording.session.request.max_size)
+		return error_usage("--store and --max-size need --detach");
+	struct error *error = record_to_file(&recording.device, &recording.session,
+					     path ?: "perf.data", (int)level);
 
 	return falls_back ? show_cpu_instead(error, &recording) : error;
 }

@@ -74,6 +74,11 @@ void facts_take_number(struct recording_info *info, struct recording_health *hea
 		*(uint64_t *)member_of(info, place) = number;
 	else if ((place = find_place(fact, LOSS)))
 		*(uint64_t *)member_of(health, place) = number;
+	/* These tell of the stored file that the recording came from, and add to its own faults. */
+	else if (fact == FACT_IS_CUT)
+		health->is_cut = true;
+	else if (fact == FACT_DAMAGED_BYTES)
+		health->damaged_bytes += MIN(number, UINT32_MAX);
 }
 
 bool fact_is_loss(uint32_t fact)

@@ -77,6 +77,29 @@ static struct error *read_start(int fd, struct buffer *start)
 	return NULL;
 }
 
+static size_t supply_stored(void *context, void *into, size_t size)
+{
+	struct inputs *inputs = context;
+
+	size = stored_input_read(&inputs->stored, into, size);
+	inputs->files.items[0]->outer.window.has_ended = !size;
+	return size;
+}
+
+static struct error *open_stored(struct inputs *inputs, int *fd, struct buffer *start)
+{
+	bool is_pipe_mode = false;
+
+	TRY(stored_input_open(&inputs->stored, *fd, start));
+	TRY(file_start_read(buffer_bytes(start), inputs->metadata, &is_pipe_mode));
+	if (!is_pipe_mode)
+		return error_new("its header is malformed");
+	add_file(inputs,
+		 (struct window){ .supply = supply_stored, .context = inputs, .fd = take_fd(fd) },
+		 true);
+	return NULL;
+}
+
 static struct error *open_first_file(struct inputs *inputs, int *fd)
 {
 	AUTO_BUFFER start = { 0 };
@@ -94,6 +117,8 @@ static struct error *open_first_file(struct inputs *inputs, int *fd)
 	uint64_t size = MAX(status.st_size, FILE_START_SIZE);
 
 	TRY(read_start(*fd, &start));
+	if (stored_file_starts_with(buffer_bytes(&start)))
+		return open_stored(inputs, fd, &start);
 	TRY(file_start_read(buffer_bytes(&start), inputs->metadata, &is_pipe_mode));
 	if (is_pipe_mode && !is_seekable) {
 		add_file(inputs, (struct window){ .fd = take_fd(fd) }, true);
@@ -254,5 +279,6 @@ void inputs_release(struct inputs *inputs)
 		input_file_destroy(*input);
 	vector_release(&inputs->files);
 	chunk_pool_release(&inputs->pool);
+	stored_input_release(&inputs->stored);
 	buffer_release(&inputs->fed);
 }

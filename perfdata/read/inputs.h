@@ -3,12 +3,15 @@
 
 #include "input_file.h"
 #include "metadata.h"
+#include "stored_input.h"
 
 struct inputs {
 	struct metadata *metadata;
 	struct chunk_pool pool;
 	VECTOR(struct input_file *) files;
 	uint64_t total_bytes; /* 0 if unknown */
+
+	struct stored_input stored;
 
 	struct buffer fed;
 	size_t fed_taken;

@@ -165,6 +165,7 @@ static struct error *scan(struct recording *recording, bool *is_starved)
 
 	recording->release_ns = 0;
 	if (!input) {
+		TRY(TAKE(inputs->stored.failure));
 		metadata->health.is_cut |= !metadata->info.sources.count;
 		recording->release_ns = UINT64_MAX;
 		recording->has_ended = true;
@@ -297,6 +298,8 @@ double recording_progress(const struct recording *recording)
 
 bool recording_warn(const struct recording *recording)
 {
+	if (recording->inputs.stored.reader)
+		stored_reader_tell(recording->inputs.stored.reader, false);
 	return health_warn(&recording->metadata.health, recording->name);
 }
 

@@ -6,9 +6,11 @@
 #include "counters.h"
 #include "counting.h"
 #include "cpu_watch.h"
+#include "detach.h"
 #include "link.h"
 #include "markers.h"
 #include "offers.h"
+#include "store_service.h"
 
 static struct error *serve(const char *mode, char **words)
 {
@@ -21,6 +23,8 @@ static struct error *serve(const char *mode, char **words)
 		return counting_run(&request);
 	if (strcmp(mode, "list") == 0)
 		return offers_send();
+	if (strcmp(mode, "store") == 0)
+		return store_serve(&request);
 	if (!request.marker)
 		return capture_run(&request);
 	if (!markers_send(request.marker))
@@ -40,8 +44,11 @@ int main(int argc, char **argv)
 		abilities_probe(&abilities);
 		abilities_print(&abilities);
 		counters_print(&abilities);
-	} else if (strcmp(mode, "record") == 0 || strcmp(mode, "cpu") == 0 ||
-		   strcmp(mode, "stat") == 0 || strcmp(mode, "list") == 0) {
+	} else if (strcmp(mode, "detach") == 0 || strcmp(mode, "autostart") == 0) {
+		return detach_run(argv[0], argv + 2, strcmp(mode, "detach") == 0);
+	} else if (strcmp(mode, "record") == 0 || strcmp(mode, "store") == 0 ||
+		   strcmp(mode, "cpu") == 0 || strcmp(mode, "stat") == 0 ||
+		   strcmp(mode, "list") == 0) {
 		/* Failures travel in the stream, since not every transport passes on a status. */
 		link_open();
 		link_close(serve(mode, argv + 2));

@@ -108,6 +108,11 @@ const char *device_agent_path(const struct device *device)
 	return device->agent_path;
 }
 
+bool device_runs_as_app(const struct device *device)
+{
+	return device->run_as != NULL;
+}
+
 /* An adb shell without root may neither profile an app nor reach an agent that runs as one. */
 static bool is_kept_from_apps(const struct device *device)
 {

@@ -4,10 +4,9 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/cursor.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "base/text.h"
-#include "perfdata/wire/notes_writer.h"
 
 /* Long enough for a shell to find that its command is missing, and spare the last recording. */
 #define PROBATION_NS (250 * NS_PER_MS)
@@ -61,35 +60,13 @@ static struct error *take_answer(struct receiver *receiver, enum session_job job
 	return receiver->sink.write(receiver->sink.context, answer);
 }
 
-/* Adds what only the host knows, in the device's byte order. */
 static void take_header(struct receiver *receiver, struct bytes header)
 {
-	static char *const no_words[] = { NULL };
-	char *const *words = receiver->options->command_line ?: no_words;
-	struct cursor magic = cursor_over(header, false);
-	struct field_writer out = { &receiver->held, cursor_u64(&magic) != WRITER_MAGIC };
-	CLEANUP(note_writer_release) struct note_writer notes = { .records = out };
-	AUTO_BUFFER line = { 0 };
-	uint32_t count = 0;
+	struct recording_origin origin = session_origin(receiver->options, receiver->device_name);
 
 	receiver->has_header = true;
-	buffer_append(out.buffer, header.data, header.size);
-	while (words[count])
-		count++;
-	size_t start = put_feature_start(out, WRITTEN_COMMAND_LINE);
-	put_u32(out, count);
-	for (uint32_t i = 0; i < count; i++) {
-		put_sized_string(out, words[i]);
-		buffer_append_string(&line, i ? " " : "");
-		text_append_shell_word(&line, words[i]);
-	}
-	put_record_end(out, start);
-	note_text_fact(&notes, FACT_PRODUCER_VERSION, PERFRIG_VERSION);
-	note_text_fact(&notes, FACT_COMMAND_LINE, buffer_string(&line));
-	note_text_fact(&notes, FACT_DEVICE, receiver->device_name);
-	if (receiver->options->programs)
-		note_text_fact(&notes, FACT_PROGRAMS, receiver->options->programs);
-	note_writer_end_round(&notes);
+	buffer_append(&receiver->held, header.data, header.size);
+	origin_append_records(&origin, header, &receiver->held);
 }
 
 static struct error *take_greeting(struct receiver *receiver, struct cursor *fields)
@@ -237,6 +214,8 @@ static struct error *take_frame(struct receiver *receiver, const struct stream_f
 		return take_answer(receiver, SESSION_COUNTS, frame->payload);
 	case FRAME_EVENT_LIST:
 		return take_answer(receiver, SESSION_EVENT_LIST, frame->payload);
+	case FRAME_STORE:
+		return take_answer(receiver, SESSION_STORE, frame->payload);
 	case FRAME_STATUS:
 		return take_status(receiver, &fields);
 	case FRAME_NOTE:

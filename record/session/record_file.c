@@ -1,20 +1,7 @@
 /* Joins a session to its files. */
 #include "record/session/record_file.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "record/session/recording_files.h"
-
-/* Taken for a file, /dev/stdout would be renamed to .old, or get the command's output too. */
-static bool is_standard_output(const char *path)
-{
-	struct stat named, ours;
-
-	return stat(path, &named) == 0 && fstat(STDOUT_FILENO, &ours) == 0 &&
-	       named.st_dev == ours.st_dev && named.st_ino == ours.st_ino &&
-	       (!S_ISCHR(ours.st_mode) || isatty(STDOUT_FILENO));
-}
 
 struct error *record_to_file(const struct device_options *device_options,
 			     const struct session_options *given, const char *path, int zstd_level)
@@ -24,7 +11,7 @@ struct error *record_to_file(const struct device_options *device_options,
 	AUTO(device) *device = NULL;
 	AUTO(session) *session = NULL;
 
-	if (is_standard_output(path))
+	if (recording_files_is_standard_output(path))
 		path = "-";
 	options.keeps_stdout = strcmp(path, "-") == 0;
 	if (options.keeps_stdout && options.request.captures > 1)

@@ -1,6 +1,9 @@
 /* Names and writes the files of a session, and sums each up for the user. */
 #include "record/session/recording_files.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "base/log.h"
 #include "perfdata/write/writer.h"
 
@@ -13,7 +16,18 @@ struct recording_files {
 	uint64_t count;
 };
 
-static char *numbered_path(const char *path, uint64_t number)
+/* Taken for a file, /dev/stdout would be renamed to .old, or get the command's output too. */
+bool recording_files_is_standard_output(const char *path)
+{
+	struct stat named, ours;
+
+	return strcmp(path, "-") == 0 ||
+	       (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &ours) == 0 &&
+		named.st_dev == ours.st_dev && named.st_ino == ours.st_ino &&
+		(!S_ISCHR(ours.st_mode) || isatty(STDOUT_FILENO)));
+}
+
+char *recording_files_path(const char *path, uint64_t number)
 {
 	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
 	const char *dot = strrchr(name, '.');
@@ -27,7 +41,7 @@ static char *numbered_path(const char *path, uint64_t number)
 static struct error *open_next(struct recording_files *files)
 {
 	free(files->path);
-	files->path = numbered_path(files->first_path, ++files->count);
+	files->path = recording_files_path(files->first_path, ++files->count);
 	return writer_open(files->path, files->zstd_level, &files->writer);
 }
 

@@ -41,7 +41,8 @@ static struct error *start_agent(struct device *device, const struct session_opt
 	AUTO_ARENA storage = { 0 };
 	AUTO_FREE string_list arguments = { 0 };
 	bool shares_streams = options->request.command && device_is_local(device) &&
-			      !options->uses_sudo && !options->command_output;
+			      !options->uses_sudo && !options->command_output &&
+			      options->job != SESSION_DETACHING;
 	int fds[3] = { -1, -1, -1 };
 
 	for (int fd = 0; fd < 3 && shares_streams; fd++) {
@@ -186,7 +187,9 @@ static void show_progress(const struct session *session)
 	AUTO_BUFFER text = { 0 };
 
 	if (receiver->options->job != SESSION_RECORDING) {
-		log_progress("measuring (Ctrl-C stops)");
+		log_progress("%s (Ctrl-C stops)", receiver->options->job == SESSION_DETACHING
+							  ? "starting"
+							  : "measuring");
 		return;
 	}
 	buffer_printf(&text, "%s, %.1f", receiver->is_stopping ? "stopping" : "recording", seconds);

@@ -139,6 +139,20 @@ force_adb_pty() {
 	board_sh 'ls /home/guest/perfrig-1001/perfrig-agent-*'
 }
 
+@test "a detached recording outlives adb, for the shell's user through a pty and for an app" {
+	use_adb_as user
+	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
+		setsid sudo -u guest com.example.app </dev/null >/dev/null 2>&1 &
+		until pidof com.example.app; do sleep 0.1; done'
+	run -0 perfrig record --device "$DEVICE" --detach -F 100 --process com.example.app
+	assert_contains "$output" "--process com.example.app\` fetches it"
+	perfrig collect --device "$DEVICE" --stop --process com.example.app
+	board_sh 'killall com.example.app'
+	assert_contains "$(perfrig threads)" com.example.app
+	force_adb_pty
+	records_detached
+}
+
 @test "a second user's app is recorded and marked, through a pty that cannot be made raw" {
 	use_adb_as user
 	force_adb_pty

@@ -29,6 +29,24 @@ teardown() {
 	records_spin
 }
 
+@test "a detached recording outlives ssh, and a transfer that is cut off can be repeated" {
+	use_ssh "$ARCH" user
+	records_detached --sudo sudo
+	perfrig record --device "$DEVICE" --detach -F 100 --duration 1 -- spin
+	perfrig collect --device "$DEVICE" --stop --keep -o whole.data
+	mkdir cut
+	# This link carries only the first bytes of a file.
+	# shellcheck disable=SC2016 # the wrapper expands these
+	printf '#!/bin/bash\n[[ $* == *stored=* ]] || exec %q "$@"\nexec %q "$@" > >(exec dd bs=1 count=1000 status=none)\n' \
+		"$(command -v ssh)" "$(command -v ssh)" >cut/ssh
+	chmod +x cut/ssh
+	PATH=$PWD/cut:$PATH run -1 perfrig collect --device "$DEVICE"
+	assert_contains "$output" "Nothing was removed from the device"
+	perfrig collect --device "$DEVICE"
+	cmp perf.data whole.data
+	run -1 perfrig collect --device "$DEVICE"
+}
+
 @test "an agent or a program for another machine is refused by name" {
 	run -1 perfrig record --device "$DEVICE" --agent "$PERFRIG_BUILD/libexec/perfrig/perfrig-agent-arm64" -- true
 	assert_contains "${lines[0]}" "does not run on $DEVICE, whose machine is 'armv7l'"

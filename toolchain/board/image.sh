@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# image.sh ARCH DIR: makes a board's kernel, root file system and initramfs from Debian's packages.
+# image.sh ARCH DIR [PACKAGE|MODULE.ko...]: makes a board's kernel, root file system and initramfs from Debian's packages.
 # It needs no root, and leaves the host's own apt state alone.
 set -euo pipefail
 umask 022
@@ -15,6 +15,9 @@ packages=(
 	{adbd,android-lib{base,cutils,log,boringssl}}/"$suite-backports"
 	libprotobuf32 libsystemd0 libcap2 libgcrypt20 libgpg-error0 liblzma5 libzstd1 liblz4-1 libbrotli1
 )
+for extra in "${@:3}"; do
+	if [[ $extra == *.ko ]]; then modules+=("${extra%.ko}"); else packages+=("$extra"); fi
+done
 if [[ $arch == armhf ]]; then
 	kernel_package=linux-image-armmp
 else

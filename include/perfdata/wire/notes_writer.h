@@ -29,6 +29,8 @@ enum note_fact {
 	FACT_TARGET = 30,
 	FACT_LOST_TRACE_EVENTS = 31,
 	FACT_TRACED = 32,
+	FACT_IS_CUT = 50,
+	FACT_DAMAGED_BYTES = 51,
 };
 
 /* FACT_TARGET is words with spaces between them. Each is one of these letters and a decimal id. */

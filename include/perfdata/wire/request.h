@@ -21,6 +21,7 @@ typedef bool request_FLAG;
 typedef uint64_t request_COUNT;
 typedef uint64_t request_RATE;	/* in Hz, or REQUEST_MAX_RATE */
 typedef uint64_t request_PAGES; /* also typed as a size, such as 4M */
+typedef uint64_t request_BYTES; /* typed with a unit, such as 64M */
 typedef double request_SECONDS; /* sent as nanoseconds */
 typedef const char *request_TEXT;
 typedef string_list request_TEXTS;
@@ -80,6 +81,16 @@ extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminate
 	X(COUNT, memory_mb, "memory-mb", 0, "memory", "MB",                                        \
 	  "with --last: the agent's budget of memory (default: 16)")
 
+/* For recordings that stay on the device. */
+#define STORE_OPTIONS(X)                                                                           \
+	X(TEXT, store, "store", 0, "store", "DIR",                                                 \
+	  "where the device keeps a detached recording (default: a place that outlasts a reboot)") \
+	X(BYTES, max_size, "max-size", 0, "max-size", "SIZE",                                      \
+	  "the most that detached recordings take there together (default: 256M)")
+
+#define REQUEST_DEFAULT_MAX_SIZE (256 << 20)
+#define REQUEST_DEFAULT_DETACHED_HOURS 24
+
 /* These have no flag in `record`: the session works them out, or another command sets them. */
 #define UNLISTED_FIELDS(X)                                                                         \
 	X(RATE, default_frequency, "default-frequency")                                            \
@@ -92,9 +103,15 @@ extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminate
 	X(FLAG, counts_caches, "counts-caches")                                                    \
 	X(TEXT, marker, "marker") /* to send, instead of recording */                              \
 	X(TEXT, deploy_dir, "deploy-dir")                                                          \
+	X(TEXTS, typed_words, "typed") /* these three are a detached recording's origin */         \
+	X(TEXT, device_name, "device")                                                             \
+	X(TEXT, programs, "programs")                                                              \
+	X(COUNT, store_action, "store-action") /* see stored.h */                                  \
+	X(TEXTS, stored_paths, "stored")                                                           \
 	X(IDS, command_fds, "command-fd") /* the command's three standard streams, or none */
 
-#define REQUEST_FIELDS(X) SAMPLING_OPTIONS(X) RECORD_ONLY_OPTIONS(X) UNLISTED_FIELDS(X)
+#define REQUEST_FIELDS(X)                                                                          \
+	SAMPLING_OPTIONS(X) RECORD_ONLY_OPTIONS(X) STORE_OPTIONS(X) UNLISTED_FIELDS(X)
 #define REQUEST_MEMBER(type, member, ...) request_##type member;
 
 /* Zeros ask for the defaults. With no target and no command, the system is recorded. */

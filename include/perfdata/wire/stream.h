@@ -39,6 +39,7 @@ enum frame_kind {
 	FRAME_CAPTURE_START = 16,
 	FRAME_CAPTURE_END = 17,	  /* u64 each: its samples, lost samples and ns */
 	FRAME_FRESH_PACKING = 18, /* Packed samples count from 0 again. */
+	FRAME_STORE = 20,	  /* see stored.h */
 };
 
 /* Error numbers differ between architectures, so these stand for the ones that matter. */

@@ -49,6 +49,9 @@ MUST_CHECK struct error *device_ask_agent(struct device *device, const char *opt
 /* Where the agent is on the device, once it has been started; else NULL. */
 const char *device_agent_path(const struct device *device);
 
+/* Whether the agent, once started, runs as an Android app. */
+bool device_runs_as_app(const struct device *device);
+
 /* Copies a file into the deploy directory under its own base name, replacing it atomically. */
 MUST_CHECK struct error *device_deploy(struct device *device, const char *host_path);
 

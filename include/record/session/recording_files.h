@@ -5,6 +5,10 @@
 
 struct recording_files;
 
+bool recording_files_is_standard_output(const char *path);
+/* The path of capture `number`, which counts from 1. The caller frees it. */
+NEVER_NULL char *recording_files_path(const char *path, uint64_t number);
+
 /*
  * Fails if `path` cannot be written. "-" is standard output, and `zstd_level` of 0 is no
  * compression. Captures after the first get a number, as in perf-2.data. Both `options` and `path`

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "perfdata/wire/origin.h"
 #include "perfdata/wire/request.h"
 #include "record/device/device.h"
 
@@ -24,6 +25,8 @@ enum session_job {
 	SESSION_TASK_TIMES,
 	SESSION_COUNTS,
 	SESSION_EVENT_LIST,
+	SESSION_STORE,
+	SESSION_DETACHING, /* gives the sink nothing, and ends once sampling has started */
 };
 
 struct session_options {
@@ -41,6 +44,11 @@ struct session_options {
 	/* If set, this takes the command's output, and the command gets no input. */
 	void (*command_output)(void *context, struct bytes text);
 };
+
+/* It borrows from the options. */
+struct recording_origin session_origin(const struct session_options *options, const char *device);
+/* What the agent is asked for. It borrows from the options, and `device` may be NULL. */
+struct request session_request(const struct session_options *options, const char *device);
 
 struct session_status {
 	bool has_started; /* The sink has been given something. */
