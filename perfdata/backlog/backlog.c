@@ -1,11 +1,9 @@
 /* Holds the newest parts of a stream, and boils each older one down to what is still needed. */
 #include "perfdata/backlog/backlog.h"
 
-#include "base/text.h"
 #include "perfdata/read/notes.h"
+#include "perfdata/wire/raw_notes.h"
 #include "task_history.h"
-
-#define JIT_MAP_PREFIX "/tmp/perf-"
 
 struct backlog {
 	struct backlog_limits limits;
@@ -18,24 +16,9 @@ struct backlog {
 	struct task_history tasks;
 };
 
-struct note {
-	enum note_kind kind;
-	struct cursor body;
-	struct bytes whole;
-};
-
 struct backlog *backlog_create(struct backlog_limits limits)
 {
 	return xmemdup(&(struct backlog){ .limits = limits }, sizeof(struct backlog));
-}
-
-static bool take_note(struct cursor *notes, struct note *note)
-{
-	note->whole.data = notes->next;
-	note->kind = cursor_u16(notes);
-	note->body = cursor_split(notes, cursor_u16(notes));
-	note->whole.size = NOTE_HEADING_SIZE + note->body.left;
-	return !notes->failed;
 }
 
 static void keep_notes(struct backlog *backlog, const struct record *record)
@@ -43,18 +26,16 @@ static void keep_notes(struct backlog *backlog, const struct record *record)
 	struct cursor notes = record_body(record, false);
 
 	cursor_skip(&notes, NOTES_HEADER_SIZE);
-	for (struct note note; take_note(&notes, &note);)
+	for (struct raw_note note; raw_note_take(&notes, &note);)
 		if (note_is_lasting(note.kind, note.body))
 			buffer_append(&backlog->notes, note.whole.data, note.whole.size);
 }
 
-static bool is_orphaned_jit_map(struct note note, struct hash_map *pids)
+static bool is_orphaned_jit_map(struct raw_note note, struct hash_map *pids)
 {
-	const char *pid = note.kind == NOTE_KIND_CONTENTS
-				  ? text_after(cursor_string(&note.body), JIT_MAP_PREFIX)
-				  : NULL;
+	uint32_t pid = raw_note_jit_pid(note);
 
-	return pid && !hash_map_find(pids, strtoul(pid, NULL, 10), 0);
+	return pid && !hash_map_find(pids, pid, 0);
 }
 
 static void prune(struct backlog *backlog)
@@ -65,7 +46,7 @@ static void prune(struct backlog *backlog)
 
 	task_history_prune(&backlog->tasks, &pids);
 	backlog->notes = (struct buffer){ 0 };
-	for (struct note note; take_note(&notes, &note);)
+	for (struct raw_note note; raw_note_take(&notes, &note);)
 		if (!is_orphaned_jit_map(note, &pids))
 			buffer_append(&backlog->notes, note.whole.data, note.whole.size);
 }
@@ -160,7 +141,7 @@ void backlog_put_head(const struct backlog *backlog, struct buffer *recording)
 	if (!backlog->first)
 		return;
 	buffer_append(recording, buffer_string(&backlog->header), backlog->header.size);
-	for (struct note note; take_note(&notes, &note);) {
+	for (struct raw_note note; raw_note_take(&notes, &note);) {
 		if (writer.notes.size + note.whole.size > NOTE_MAX_DATA_SIZE)
 			note_writer_end_round(&writer);
 		buffer_append(&writer.notes, note.whole.data, note.whole.size);

@@ -1,6 +1,7 @@
 /* Reads ahead of the caller until the rounds show that no earlier record can come. */
 #include "perfdata/read/recording.h"
 
+#include "base/log.h"
 #include "health.h"
 #include "inputs.h"
 #include "perfdata/read/notes.h"
@@ -298,6 +299,14 @@ double recording_progress(const struct recording *recording)
 
 bool recording_warn(const struct recording *recording)
 {
+	const struct recording_info *info = &recording->metadata.info;
+
+	if (info->window_held_ns < info->window_ns)
+		log_warning(
+			"%s holds only %.2f s of its %g s window, because the agent's memory was "
+			"full.\nRecord with a larger --memory, or record less.",
+			recording->name, (double)info->window_held_ns / NS_PER_SECOND,
+			(double)info->window_ns / NS_PER_SECOND);
 	if (recording->inputs.stored.reader)
 		stored_reader_tell(recording->inputs.stored.reader, false);
 	return health_warn(&recording->metadata.health, recording->name);

@@ -21,10 +21,15 @@ static void flush_notes(struct note_writer *writer)
 	put_record_end(writer->records, start);
 }
 
-void note_writer_end_round(struct note_writer *writer)
+void note_writer_flush(struct note_writer *writer)
 {
 	if (writer->notes.size)
 		flush_notes(writer);
+}
+
+void note_writer_end_round(struct note_writer *writer)
+{
+	note_writer_flush(writer);
 	put_record_end(writer->records,
 		       put_record_start(writer->records, TOOL_RECORD_FINISHED_ROUND, 0));
 }
@@ -200,13 +205,13 @@ static void note_timed_event(struct note_writer *writer, enum note_kind kind,
 	add_note(writer, kind, &body);
 }
 
-static void note_unknown(struct note_writer *writer, const struct unknown_note *note)
+void note_copy(struct note_writer *writer, uint16_t kind, struct bytes body)
 {
-	AUTO_BUFFER body = { 0 };
+	AUTO_BUFFER copy = { 0 };
 
-	buffer_append(&body, note->body.data, note->body.size);
-	if (NOTE_HEADING_SIZE + body.size <= MAX_NOTES_SIZE)
-		add_note(writer, note->kind, &body);
+	buffer_append(&copy, body.data, body.size);
+	if (NOTE_HEADING_SIZE + copy.size <= MAX_NOTES_SIZE)
+		add_note(writer, kind, &copy);
 }
 
 /* There is no default, so that the compiler asks about each new kind. */
@@ -241,7 +246,7 @@ void note_event(struct note_writer *writer, const struct event *event)
 		note_timed_event(writer, NOTE_KIND_BLOCKED, event);
 		break;
 	case EVENT_UNKNOWN_NOTE:
-		note_unknown(writer, &event->unknown_note);
+		note_copy(writer, event->unknown_note.kind, event->unknown_note.body);
 		break;
 	case EVENT_SAMPLE:
 	case EVENT_MMAP:

@@ -9,8 +9,6 @@
 
 void app_name_put_comm(struct records *records, const struct origin *origin, const char *comm)
 {
-	struct field_writer out = fields_native(&records->timed);
-	size_t start = put_record_start(out, RECORD_COMM, 0);
 	AUTO_BUFFER arguments = { 0 };
 
 	if (origin->pid == origin->tid && strlen(comm) == COMM_MAX_LENGTH)
@@ -18,8 +16,5 @@ void app_name_put_comm(struct records *records, const struct origin *origin, con
 	const char *program = buffer_string(&arguments);
 	bool is_app = strlen(program) <= MAX_APP_NAME_LENGTH && comm_is_end_of_app(comm, program);
 
-	put_u32(out, origin->pid);
-	put_u32(out, origin->tid);
-	put_padded_string(out, is_app ? program : comm);
-	records_end(records, start, origin);
+	records_add_name(records, origin, is_app ? program : comm);
 }

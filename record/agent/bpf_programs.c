@@ -17,9 +17,7 @@ enum {
 	PROGRAM_BY_ID = 13,
 	OBJECT_INFO = 15,
 	BTF_BY_ID = 19,
-	RECORD_KSYMBOL = 17,
 	KSYMBOL_BPF = 1,
-	KSYMBOL_REMOVED = 1,
 };
 
 struct program_info {

@@ -1,4 +1,4 @@
-/* The agent's main loop: prepares, starts, runs and finishes one capture. */
+/* The agent's main loop: prepares, starts, runs and finishes one recording. */
 #include "capture.h"
 
 #include "base/clock.h"
@@ -11,6 +11,7 @@
 #include "permissions.h"
 #include "proc.h"
 #include "running_tasks.h"
+#include "window.h"
 
 #define TICK_NS (100 * NS_PER_MS)
 /* How long a round may wait for the link, or work on names and sleepers, while the rings fill. */
@@ -28,6 +29,12 @@ struct capture {
 	struct gauges gauges;
 	struct sleepers sleepers;
 	uint64_t start_ns, end_ns;
+
+	/* The flight recorder's; the window is NULL without one. */
+	struct window *window;
+	struct triggers triggers;
+	uint64_t captures_sent, status_ns;
+	bool has_lost_target;
 };
 
 static struct error *prepare(struct capture *capture)
@@ -37,6 +44,13 @@ static struct error *prepare(struct capture *capture)
 	AUTO_FREE id_list online_cpus = { 0 };
 
 	abilities_probe(&capture->can);
+	if (request_window_ns(request) && !capture->can.monotonic_clock)
+		return error_advise(error_new("--last needs Linux 4.1 or later"),
+				    "Record without it, and choose a time range in the report.");
+	if (request_window_ns(request)) {
+		triggers_arm(&capture->triggers, request);
+		capture->collector.markers.triggers = &capture->triggers;
+	}
 	TRY(target_choose(request, &capture->can, &capture->target));
 	TRY(sampler_choose_cpus(sampler, request->cpus, &online_cpus));
 	TRY(event_plan_choose(request, &capture->can, &online_cpus, &capture->plan));
@@ -117,6 +131,8 @@ static struct error *start(struct capture *capture)
 	const struct target *sampled = collector->sampler.target;
 
 	records_init(records, capture->plan.events.count > 1);
+	if (request_window_ns(capture->request))
+		capture->window = window_create(capture->request, records);
 	collector->tracking.sampler = &collector->sampler;
 	collector->tracking.doubts.records = records;
 	collector->tracking.mmaps =
@@ -129,7 +145,7 @@ static struct error *start(struct capture *capture)
 	collector->kernel_code =
 		kernel_code_create(&capture->kernel_maps, capture->can.monotonic_clock);
 	collector->jit_maps.times_are_monotonic = capture->can.monotonic_clock;
-	header_send(&capture->can, &capture->plan, &records->notes);
+	header_send(&capture->can, &capture->plan, records);
 	if (sampled != &capture->target)
 		target_note(&capture->target, capture->request, &records->notes);
 	if (event_plan_sees_kernel(&capture->plan))
@@ -145,7 +161,10 @@ static struct error *start(struct capture *capture)
 	records_start_round(records);
 	link_has_room(UINT64_MAX);
 	capture->start_ns = monotonic_ns();
-	note_span(capture, capture->start_ns);
+	if (capture->window)
+		window_start(capture->window, capture->start_ns);
+	else
+		note_span(capture, capture->start_ns);
 	if (!sampled->is_command)
 		sampler_start_sampling(&collector->sampler);
 	return capture->request->command ? command_run(&capture->command) : NULL;
@@ -162,10 +181,96 @@ static void send_status(const struct capture *capture)
 /* Returns false once there is nobody left to record. */
 static bool tick(struct capture *capture)
 {
-	send_status(capture);
+	if (!capture->window || monotonic_ns() >= capture->status_ns) {
+		capture->status_ns = monotonic_ns() + NS_PER_SECOND;
+		send_status(capture);
+	}
 	read_gauges(capture);
 	privileged_tell(&capture->collector.tracking.privileged, &capture->collector.records.notes);
 	return capture->target.is_command || !target_has_ended(&capture->target);
+}
+
+/* Looking at a whole system takes long on a small device, so that is done only for --off-cpu. */
+static void look_for_deadlocks(struct capture *capture)
+{
+	struct family *family = &capture->collector.tracking.family;
+	AUTO_FREE id_list everyone = { 0 };
+
+	family_update(family);
+	if (capture->target.is_system && capture->request->off_cpu)
+		proc_list_ids(&everyone, "/proc");
+	vector_for_each (pid, everyone.count ? &everyone : &family->pids)
+		deadlocks_note(&capture->sleepers, &capture->collector.records.notes, *pid);
+}
+
+static struct progress progress_at(const struct capture *capture, uint64_t time_ns)
+{
+	return (struct progress){ time_ns, capture->collector.samples,
+				  capture->collector.lost_samples };
+}
+
+/* A thread that slept through a whole window has no sample in it. */
+static void look_for_sleepers(struct capture *capture)
+{
+	const struct target *sampled = capture->collector.sampler.target;
+	struct family *family = &capture->collector.tracking.family;
+
+	if (!capture->window || !window_has_moved(capture->window) || !capture->request->off_cpu ||
+	    !capture->plan.has_switches)
+		return;
+	if (sampled->is_system || !sampled->processes.count)
+		sleepers_plan(&capture->sleepers, sampled);
+	else
+		vector_for_each (pid, &family->pids)
+			vector_push(&capture->sleepers.processes, *pid);
+	sleepers_work(&capture->sleepers, &capture->collector.records.notes, UINT64_MAX);
+}
+
+static void note_end(struct capture *capture, uint64_t end_ns)
+{
+	struct collector *collector = &capture->collector;
+
+	note_span(capture, end_ns);
+	privileged_tell(&collector->tracking.privileged, &collector->records.notes);
+	look_for_deadlocks(capture);
+	look_for_sleepers(capture);
+}
+
+static void send_window(struct capture *capture, uint64_t end_ns)
+{
+	const char *cause = "the recording ended";
+
+	if (capture->triggers.fired_ns)
+		cause = buffer_string(&capture->triggers.cause);
+	else if (capture->has_lost_target)
+		cause = "the target ended";
+	link_note("capture %" PRIu64 ": %s", ++capture->captures_sent, cause);
+	/* The wall clock may have been set since the start. */
+	header_note_clock(&capture->collector.records.notes);
+	window_send(capture->window, cause, progress_at(capture, end_ns));
+	capture->triggers.fired_ns = 0;
+}
+
+/* Call it after each round. Returns false once the last capture is due, which `finish` sends. */
+static bool follow_window(struct capture *capture, bool is_naming)
+{
+	struct collector *collector = &capture->collector;
+	struct triggers *triggers = &capture->triggers;
+	uint64_t time_ns = collector->round_start_ns;
+
+	triggers_look(triggers, time_ns);
+	window_hold(capture->window, triggers->fired_ns);
+	window_end_round(capture->window, progress_at(capture, time_ns));
+	if (!triggers_are_due(triggers, time_ns) && !window_is_crowded(capture->window))
+		return true;
+	if (capture->captures_sent + 1 >= capture->request->captures)
+		return false;
+	if (!is_naming) {
+		note_end(capture, time_ns);
+		jit_maps_work(&collector->jit_maps, &collector->records, true);
+		send_window(capture, time_ns);
+	}
+	return true;
 }
 
 static void record(struct capture *capture)
@@ -203,6 +308,8 @@ static void record(struct capture *capture)
 		is_naming = monotonic_ns() >= capture->start_ns + TICK_NS &&
 			    kernel_code_work(collector->kernel_code, &collector->records.notes,
 					     MIN(monotonic_ns() + WORK_SLICE_NS, deadline_ns));
+		if (capture->window && !follow_window(capture, is_naming))
+			break;
 		if ((now_ns = monotonic_ns()) >= tick_ns) {
 			tick_ns = now_ns + TICK_NS;
 			if (!tick(capture))
@@ -211,28 +318,20 @@ static void record(struct capture *capture)
 	}
 }
 
-/* Looking at a whole system takes long on a small device, so that is done only for --off-cpu. */
-static void look_for_deadlocks(struct capture *capture)
-{
-	struct family *family = &capture->collector.tracking.family;
-	AUTO_FREE id_list everyone = { 0 };
-
-	family_update(family);
-	if (capture->target.is_system && capture->request->off_cpu)
-		proc_list_ids(&everyone, "/proc");
-	vector_for_each (pid, everyone.count ? &everyone : &family->pids)
-		deadlocks_note(&capture->sleepers, &capture->collector.records.notes, *pid);
-}
-
 static void finish(struct capture *capture)
 {
 	struct collector *collector = &capture->collector;
 
+	capture->has_lost_target =
+		capture->command.has_ended ||
+		(!capture->target.is_command && target_has_ended(&capture->target));
 	capture->end_ns = collector_stop(collector, NS_PER_SECOND);
 	send_status(capture);
-	note_span(capture, capture->end_ns);
-	privileged_tell(&collector->tracking.privileged, &collector->records.notes);
-	look_for_deadlocks(capture);
+	if (capture->window) {
+		triggers_look(&capture->triggers, capture->end_ns);
+		window_hold(capture->window, capture->triggers.fired_ns);
+	}
+	note_end(capture, capture->end_ns);
 	/* Some runtimes write their maps as they end. */
 	command_finish(&capture->command);
 	kernel_code_end_hits(collector->kernel_code);
@@ -243,6 +342,8 @@ static void finish(struct capture *capture)
 	}
 	jit_maps_work(&collector->jit_maps, &collector->records, true);
 	records_start_round(&collector->records);
+	if (capture->window)
+		send_window(capture, capture->end_ns);
 	if (collector->tracking.lost_records)
 		link_warning(
 			"the kernel dropped %" PRIu64
@@ -262,6 +363,7 @@ static void release(struct capture *capture)
 {
 	command_finish(&capture->command);
 	collector_release(&capture->collector);
+	triggers_release(&capture->triggers);
 	gauges_release(&capture->gauges);
 	sleepers_release(&capture->sleepers);
 	kernel_maps_release(&capture->kernel_maps);

@@ -319,6 +319,7 @@ void collector_run_round(struct collector *collector, uint64_t deadline_ns)
 	 */
 	if (link_is_over_budget() && !collector->has_stopped && !link_has_room(deadline_ns))
 		return;
+	collector->round_start_ns = monotonic_ns();
 	scheduling_mark_end(&collector->scheduling);
 	/* In this order, a round has every mapping that its samples need, or knows that it has not.
 	 */

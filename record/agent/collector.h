@@ -23,6 +23,7 @@ struct collector {
 	struct buffer scratch;
 	size_t stack_pointer_index; /* among a sample's registers */
 	size_t rounds;
+	uint64_t round_start_ns; /* What happened before it has been taken. */
 	bool has_stopped;
 	uint64_t samples, lost_samples, lost_switches, lost_trace_events;
 	uint64_t unsampled_ns; /* the most that CPUs ran between coming online and being recorded */

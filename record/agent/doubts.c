@@ -1,8 +1,6 @@
 /* Remembers a little about each process, and judges each sample that falls in a gap. */
 #include "doubts.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <sys/mman.h>
 
 #define END_OF_USER_SPACE (UINT64_C(1) << 62)
@@ -149,7 +147,7 @@ void doubts_prune(struct doubts *doubts)
 	vector_for_each (process, &doubts->processes) {
 		bool was_gone = process->is_gone;
 
-		process->is_gone = kill((pid_t)process->pid, 0) != 0 && errno == ESRCH;
+		process->is_gone = proc_is_gone(process->pid);
 		if (was_gone && process->is_gone)
 			continue;
 		hash_map_number(&doubts->process_by_pid, process->pid, 0);

@@ -1,8 +1,7 @@
 /* Sorts out the forks in batches, since each CPU's ring gives them in an order of its own. */
 #include "family.h"
 
-#include <errno.h>
-#include <signal.h>
+#include "proc.h"
 
 void family_add(struct family *family, uint32_t pid)
 {
@@ -36,7 +35,7 @@ void family_update(struct family *family)
 	}
 	family->births.count = family->pids.count = 0;
 	vector_for_each (process, &is_member.entries)
-		if (process->number && (kill((pid_t)process->key, 0) == 0 || errno != ESRCH))
+		if (process->number && !proc_is_gone(process->key))
 			vector_push(&family->pids, process->key);
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "link.h"
 #include "proc.h"
 #include "tracepoints.h"
 
@@ -122,23 +121,28 @@ static void put_machine(struct field_writer out, const struct utsname *names,
 	note_number_fact(notes, FACT_CPU_COUNT, present.count);
 }
 
+void header_note_clock(struct note_writer *notes)
+{
+	note_number_fact(notes, FACT_WALL_CLOCK_NS, clock_ns(CLOCK_REALTIME));
+	note_number_fact(notes, FACT_SAMPLE_CLOCK_NS, monotonic_ns());
+}
+
 static void put_clock(struct field_writer out, struct note_writer *notes)
 {
-	uint64_t wall_clock_ns = clock_ns(CLOCK_REALTIME), sample_clock_ns = monotonic_ns();
 	size_t start = put_feature_start(out, WRITTEN_CLOCK_DATA);
 
 	put_u32(out, 1); /* version */
 	put_u32(out, CLOCK_MONOTONIC);
-	put_u64(out, wall_clock_ns);
-	put_u64(out, sample_clock_ns);
+	put_u64(out, clock_ns(CLOCK_REALTIME));
+	put_u64(out, monotonic_ns());
 	put_record_end(out, start);
-	note_number_fact(notes, FACT_WALL_CLOCK_NS, wall_clock_ns);
-	note_number_fact(notes, FACT_SAMPLE_CLOCK_NS, sample_clock_ns);
+	header_note_clock(notes);
 }
 
 void header_send(const struct abilities *can, const struct event_plan *plan,
-		 struct note_writer *notes)
+		 struct records *records)
 {
+	struct note_writer *notes = &records->notes;
 	AUTO_BUFFER header = { 0 };
 	struct field_writer out = fields_native(&header);
 
@@ -148,5 +152,5 @@ void header_send(const struct abilities *can, const struct event_plan *plan,
 	put_machine(out, &can->names, notes);
 	if (can->monotonic_clock)
 		put_clock(out, notes);
-	link_send(FRAME_HEADER, buffer_bytes(&header));
+	records_send_frame(records, FRAME_HEADER, buffer_bytes(&header));
 }

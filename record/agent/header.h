@@ -6,4 +6,6 @@
 
 /* Sends what describes the device and the sources: as features for perf, and again as notes. */
 void header_send(const struct abilities *can, const struct event_plan *plan,
-		 struct note_writer *notes);
+		 struct records *records);
+/* Notes one moment on both clocks. A later note replaces an earlier one. */
+void header_note_clock(struct note_writer *notes);

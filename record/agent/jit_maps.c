@@ -4,14 +4,13 @@
  */
 #include "jit_maps.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "jit_map_file.h"
 #include "link.h"
 #include "perfdata/wire/mapped_paths.h"
+#include "proc.h"
 
 #define MAX_MAP_SIZE (256 << 20)
 #define MAX_HELD_DIRECTORIES 64
@@ -20,12 +19,14 @@
 #define FILE_TIME_GRAIN_NS (10 * NS_PER_MS)
 #define BEFORE_RECORDING_NS 1
 #define TAIL_SIZE 256
+#define LEAST_WORTH_PRUNING 512
 
 struct jit_process {
 	struct jit_map_file file;
 	uint64_t located_ns;
 	bool was_ever_sampled, was_sampled; /* the second, since its map was last searched for */
 	bool has_map, has_ended, may_have_moved;
+	bool was_gone; /* at the last pruning */
 
 	/* What has been carried. The hashes tell whether the file still starts with it. */
 	uint64_t inode, carried_size, carried_hash, tail_hash;
@@ -209,7 +210,7 @@ static bool carry(const struct jit_maps *maps, struct jit_process *process, int 
 			return true;
 		if (!is_last)
 			return false;
-		records_start_round(records);
+		records_flush(records);
 	}
 	return true;
 }
@@ -240,7 +241,7 @@ static void follow(struct jit_maps *maps, struct jit_process *process, struct re
 			 (is_last && process->was_ever_sampled);
 	/* A directory that stays open would keep its container's mounts busy. */
 	bool has_ended = is_search && (process->has_map || process->file.directory >= 0) &&
-			 kill((pid_t)process->file.pid, 0) != 0 && errno == ESRCH;
+			 proc_is_gone(process->file.pid);
 
 	process->was_sampled &= !is_search;
 	if (is_search && process->may_have_moved)
@@ -256,6 +257,30 @@ static void follow(struct jit_maps *maps, struct jit_process *process, struct re
 	}
 }
 
+/* A process's last samples may still wait in a ring, so it goes only at the second pruning. */
+static void prune(struct jit_maps *maps, struct records *records)
+{
+	size_t kept = 0;
+
+	hash_map_release(&maps->process_by_pid);
+	maps->process_by_pid = (struct hash_map){ 0 };
+	vector_for_each (process, &maps->processes) {
+		bool is_gone = proc_is_gone(process->file.pid);
+
+		if (is_gone && process->was_gone &&
+		    (process->has_ended || !process->was_ever_sampled ||
+		     look(maps, process, records, true, false))) {
+			maps->held_directories -= process->file.directory >= 0;
+			jit_map_file_release(&process->file);
+			continue;
+		}
+		process->was_gone = is_gone;
+		hash_map_number(&maps->process_by_pid, process->file.pid, 0);
+		maps->processes.items[kept++] = *process;
+	}
+	maps->count_after_pruning = maps->processes.count = kept;
+}
+
 void jit_maps_work(struct jit_maps *maps, struct records *records, bool is_last)
 {
 	uint64_t now_ns = monotonic_ns();
@@ -265,6 +290,8 @@ void jit_maps_work(struct jit_maps *maps, struct records *records, bool is_last)
 		follow(maps, process, records, is_search, is_last);
 	if (is_search)
 		maps->searched_ns = now_ns;
+	if (maps->processes.count > maps->count_after_pruning * 5 / 4 + LEAST_WORTH_PRUNING)
+		prune(maps, records);
 }
 
 void jit_maps_release(struct jit_maps *maps)

@@ -10,7 +10,7 @@ struct jit_maps {
 
 	struct hash_map process_by_pid; /* the number is an index of `processes` */
 	VECTOR(struct jit_process) processes;
-	size_t held_directories;
+	size_t held_directories, count_after_pruning;
 	uint64_t searched_ns;
 };
 

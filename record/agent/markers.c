@@ -114,10 +114,12 @@ static bool drain(struct markers *markers, int fd, struct note_writer *notes)
 		if (size <= 0)
 			return size < 0;
 		markers->drops += message.drops;
+		if (message.drops && markers->triggers)
+			triggers_see_drops(markers->triggers, pid);
 		if (message.kind >= PERFRIG_MARKER_DROPS_ONLY)
 			continue;
 		if ((size_t)size < offsetof(struct perfrig_marker_message, name) ||
-		    message.time_ns > monotonic_ns() || !is_within_rate(markers)) {
+		    message.time_ns > monotonic_ns()) {
 			markers->drops++;
 			continue;
 		}
@@ -127,7 +129,12 @@ static bool drain(struct markers *markers, int fd, struct note_writer *notes)
 		event.time_ns = message.time_ns;
 		event.marker = (struct marker_event){ (enum marker_phase)message.kind, message.name,
 						      message.comm };
-		note_event(notes, &event);
+		if (markers->triggers)
+			triggers_see_marker(markers->triggers, &event);
+		if (is_within_rate(markers))
+			note_event(notes, &event);
+		else
+			markers->drops++;
 	}
 	return true;
 }
@@ -168,6 +175,7 @@ void markers_release(struct markers *markers)
 
 bool markers_send(const char *name)
 {
+	prctl(PR_SET_NAME, TRIGGER_COMM, 0, 0, 0);
 	perfrig_mark(name);
 	return perfrig_marker_connected();
 }

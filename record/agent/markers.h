@@ -3,12 +3,14 @@
 
 #include "link.h"
 #include "records.h"
+#include "triggers.h"
 
 /* All zeros is a channel that is not listening. */
 struct markers {
 	poll_list sockets; /* The first one listens. */
 	uint64_t second_start_ns, taken_this_second;
 	uint64_t drops;
+	struct triggers *triggers; /* If set, they are told of each marker. */
 };
 
 /* Warns if it cannot. */

@@ -51,6 +51,7 @@ enum {
 	RECORD_LOST_SAMPLES = 13,
 	RECORD_SWITCH = 14,
 	RECORD_SWITCH_CPU_WIDE = 15,
+	RECORD_KSYMBOL = 17,
 };
 
 enum {
@@ -108,6 +109,9 @@ struct record_header {
 	uint32_t type;
 	uint16_t misc, size;
 };
+
+/* Among the flags of RECORD_KSYMBOL. */
+#define KSYMBOL_REMOVED 1
 
 /* The first page of a ring's mapping. */
 struct ring_control {

@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -258,4 +259,9 @@ void line_reader_release(struct line_reader *reader)
 		fclose(reader->file);
 	free(reader->line);
 	*reader = (struct line_reader){ 0 };
+}
+
+bool proc_is_gone(uint32_t id)
+{
+	return kill((pid_t)id, 0) != 0 && errno == ESRCH;
 }

@@ -62,3 +62,6 @@ bool line_reader_open(struct line_reader *reader, const char *path);
 char *line_reader_next(struct line_reader *reader);
 void line_reader_release(struct line_reader *reader);
 #define AUTO_LINE_READER CLEANUP(line_reader_release) struct line_reader
+
+/* Whether no process or thread has this id. */
+bool proc_is_gone(uint32_t id);

@@ -26,22 +26,12 @@ void running_tasks_put_names(struct records *records, uint32_t pid, uint64_t tim
 
 static bool put_thread(struct records *records, uint32_t pid, uint32_t tid)
 {
-	struct field_writer out = fields_native(&records->timed);
 	struct origin origin = { .pid = pid, .tid = tid };
 	struct task_stat task;
 
 	if (!proc_read_task(pid, tid, &task))
 		return false;
-	/* The flag says that the task does not inherit its parent's mappings: its own follow. */
-	size_t start = put_record_start(out, RECORD_FORK, MISC_FORK_EXEC);
-	uint32_t parent = pid == tid ? task.parent_pid : pid;
-
-	put_u32(out, pid);
-	put_u32(out, parent);
-	put_u32(out, tid);
-	put_u32(out, parent);
-	put_u64(out, 0);
-	records_end(records, start, &origin);
+	records_add_old_thread(records, &origin, pid == tid ? task.parent_pid : pid);
 	app_name_put_comm(records, &origin, task.name);
 	return true;
 }

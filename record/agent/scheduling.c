@@ -10,6 +10,7 @@
 enum {
 	/* /proc counts priorities from the top of the real-time range. */
 	PROC_PRIORITY_BASE = 100,
+	LEAST_WORTH_PRUNING = 1024,
 };
 
 #define WAKEUP_TRACEPOINT "sched:sched_wakeup"
@@ -113,6 +114,17 @@ static void take_wakeup(struct scheduling *scheduling, const struct record_heade
 		scheduling->lost_wakeups++;
 }
 
+static void forget_ended_threads(struct scheduling *scheduling)
+{
+	AUTO_HASH_MAP old = scheduling->threads;
+
+	scheduling->threads = (struct hash_map){ 0 };
+	vector_for_each (thread, &old.entries)
+		if (!proc_is_gone(thread->key))
+			hash_map_get(&scheduling->threads, thread->key, 0)->number = thread->number;
+	scheduling->count_after_pruning = scheduling->threads.entries.count;
+}
+
 void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes,
 			struct buffer *scratch)
 {
@@ -132,6 +144,9 @@ void scheduling_collect(struct scheduling *scheduling, struct note_writer *notes
 							   .priority = task.priority +
 								       PROC_PRIORITY_BASE });
 	scheduling->due.count = 0;
+	if (scheduling->threads.entries.count >
+	    2 * scheduling->count_after_pruning + LEAST_WORTH_PRUNING)
+		forget_ended_threads(scheduling);
 }
 
 void scheduling_release(struct scheduling *scheduling)

@@ -15,6 +15,7 @@ struct scheduling {
 	size_t woken_tid_offset;   /* in the tracepoint's fields */
 	struct hash_map threads;   /* by tid: when its priority was last read */
 	VECTOR(struct origin) due; /* the threads whose priority is to be read */
+	size_t count_after_pruning;
 	uint64_t lost_wakeups;
 };
 

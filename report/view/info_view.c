@@ -135,6 +135,8 @@ static void print_header(struct printer *printer, const struct recording_info *i
 	print_string(printer, "command_line", info->command_line);
 	print_string(printer, "date", date);
 	print_string(printer, "device", info->device);
+	if (info->trigger)
+		print_string(printer, "trigger", info->trigger);
 	print_string(printer, "hostname", info->hostname);
 	print_string(printer, "os_release", info->os_release);
 	print_string(printer, "machine", info->machine);

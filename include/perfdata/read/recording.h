@@ -51,8 +51,11 @@ struct recording_info {
 	const char *programs;
 	/* Whom the user chose, where `--trace` recorded everyone: see FACT_TARGET. Else NULL. */
 	const char *target;
-	const char *traced; /* the events that `--trace` added, each between spaces; or NULL */
-	enum arch arch;	    /* the kernel's */
+	const char *traced;  /* the events that `--trace` added, each between spaces; or NULL */
+	const char *trigger; /* what made the flight recorder take this capture; or NULL */
+	/* Where its memory fell short: how much it was to keep before the trigger, and did. */
+	uint64_t window_ns, window_held_ns;
+	enum arch arch; /* the kernel's */
 	bool big_endian;
 	uint32_t cpu_count;
 	/* One moment on the wall clock and on the samples' clock. */

@@ -29,6 +29,9 @@ enum note_fact {
 	FACT_TARGET = 30,
 	FACT_LOST_TRACE_EVENTS = 31,
 	FACT_TRACED = 32,
+	FACT_TRIGGER = 40,
+	FACT_WINDOW_NS = 41,
+	FACT_WINDOW_HELD_NS = 42,
 	FACT_IS_CUT = 50,
 	FACT_DAMAGED_BYTES = 51,
 };
@@ -58,6 +61,11 @@ void note_contents(struct note_writer *writer, const struct contents_event *cont
 /* Takes any event that is stored as a note: those whose timing is not TIMING_IN_ORDER. */
 void note_event(struct note_writer *writer, const struct event *event);
 
-/* Appends the notes that wait, if there are any, and a FINISHED_ROUND record. */
+/* Takes a note that is encoded already. */
+void note_copy(struct note_writer *writer, uint16_t kind, struct bytes body);
+
+/* Appends the notes that wait, if there are any. */
+void note_writer_flush(struct note_writer *writer);
+/* The same, and then a FINISHED_ROUND record. */
 void note_writer_end_round(struct note_writer *writer);
 void note_writer_release(struct note_writer *writer);
