@@ -6,6 +6,7 @@ ifndef PERF_.root
 RECORD_DURATION ?= 10
 PERF_DEVICE ?= local
 PERF_OUT ?= perf-out
+PERF_LAST ?= 5
 PERF_SYMFS ?= $(PERF_OUT)/symfs
 PERF_BASELINE ?= $(PERF_OUT)/baseline.data
 PERF_CC ?= $(strip $(PERF_.project_cc) $(PERF_.target_flags))
@@ -164,20 +165,29 @@ PERF_.take_turn = mkdir -p $(call PERF_.path,$(PERF_OUT)) && exec 9<$(call PERF_
 	test $$? != 1 || { echo "make: waiting for another make that uses the same PERF_OUT" >&2; flock 9; }; }
 PERF_.record_then = $(PERF_.take_turn) || exit; trap : INT; status=0; before=$(PERF_.which_recording); \
 	{ $(PERF_.build_agent){ $(call \
-	PERF_.run,record$3 $(PERF_.device)$(PERF_.program_options) --duration $(PERF_.duration) -o $(PERF_.recording)$(if \
+	PERF_.run,record$3 $(PERF_.device)$(PERF_.program_options) $(or $5,--duration $(PERF_.duration)) -o $(PERF_.recording)$(if \
 	$2, $2)$(call PERF_.sampling,$1,$(PERF_RECORD_FLAGS))) || { status=$$?; \
 	test $$status != 3 || exit 0; test "$(PERF_.which_recording)" != "$$before" || exit $$status; }; } && \
 	$(call PERF_.create_symfs, -i $(PERF_.recording))$4; } 9<&- && exit $$status
-PERF_.record = $(call PERF_.record_then,$1,$2,,)
+PERF_.record = $(call PERF_.record_then,$1,$2,,,)
 PERF_.read = $(call PERF_.run,$1 -i $(PERF_.recording) $(PERF_.symfs) $2)
 PERF_.table = $(call PERF_.read,report,$(or $(PERF_REPORT_FLAGS),--max-lines 300))
 PERF_.summary_flags = --for-make$(if $(PERF_SUMMARY_FLAGS), $(PERF_SUMMARY_FLAGS))
 PERF_.summary = $(call PERF_.read,summary,$(PERF_.summary_flags))
-PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(PERF_.table))
+PERF_.report = $(call PERF_.record_then,$1,$2, --or-cpu, && $(PERF_.table),)
 
 PERF_.explain = $(call PERF_.read,why,$(call PERF_.option,--marker,$(PERF_MARKER)) $(PERF_WHY_FLAGS))
 PERF_.trace_sets := sched,irq
-PERF_.why = $(call PERF_.record_then,$1,--trace $(PERF_.trace_sets),, && $(PERF_.explain))
+PERF_.why = $(call PERF_.record_then,$1,--trace $(PERF_.trace_sets),, && $(PERF_.explain),)
+# The MS of a PERF_TRIGGER that is MARKER:MS, or nothing.
+PERF_.trigger_parts = $(subst :, ,x$(subst $(PERF_.space),_,$(PERF_TRIGGER)))
+PERF_.trigger_ms = $(and $(word 2,$(PERF_.trigger_parts)),$(if $(filter x x.,x$(call PERF_.non_digits,$(lastword \
+	$(PERF_.trigger_parts)))),$(lastword $(PERF_.trigger_parts))))
+PERF_.explain_trigger = $(call PERF_.read,why,$(call PERF_.option,--marker,$(subst \
+	:$(PERF_.trigger_ms)<end>,,$(PERF_TRIGGER)<end>)) --marker-min $(PERF_.trigger_ms) $(PERF_WHY_FLAGS))
+PERF_.watch = $(call PERF_.record_then,$1,$(if $(PERF_.trigger_ms),--trace $(PERF_.trace_sets),-g),, && $(if \
+	$(PERF_.trigger_ms),$(PERF_.explain_trigger),$(PERF_.summary)),--last $(call PERF_.quote,$(strip \
+	$(PERF_LAST)))$(call PERF_.option,--trigger,$(PERF_TRIGGER)))
 PERF_.runs_programs = $(and $(strip $(PERF_COMMAND)),$(PERF_.programs))
 
 PERF_.run_top = $(call PERF_.run,top $(PERF_.device) $(PERF_.symfs)$2$(call \
@@ -218,6 +228,7 @@ Targets
   perf-report-callgraph[-NAME]  the same, with call graphs
   perf-top[-NAME]               show a live table
   perf-why[-NAME]               record, and say why the slow intervals of PERF_MARKER were slow
+  perf-watch[-NAME]             wait for PERF_TRIGGER, and explain the last PERF_LAST seconds
   perf-stat[-NAME]              count events, such as cycles and page faults
   perf-cpu                      show CPU use by process over RECORD_DURATION
   perf-record                   only record, to $(PERF_OUT)/perf.data
@@ -238,6 +249,8 @@ Variables
   PERF_DEVICE         local, ssh://[user@]host[:port], adb[:SERIAL], qemu:armhf, qemu:arm64 [$(PERF_DEVICE)]
   PERF_COMMAND        what to start on the device and profile [$(PERF_COMMAND)]
   PERF_MARKER         the intervals that perf-why explains; by default, all [$(PERF_MARKER)]
+  PERF_TRIGGER        what perf-watch waits for: MARKER, or MARKER:MS for an interval that long [$(PERF_TRIGGER)]
+  PERF_LAST           seconds that perf-watch keeps from before the trigger [$(PERF_LAST)]
   PERF_PROGRAMS       the project's executables and libraries [$(PERF_PROGRAMS)]
   PERF_BUILD_COMMAND  what builds them; by default, make
   PERF_CODE           shipped: only those flags in PERF_CFLAGS that leave the machine code as it is
@@ -262,7 +275,7 @@ endef
 PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
-	perf-why perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
+	perf-why perf-watch perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
 .PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build \
 	perf.command-build perf.command-deploy
 
@@ -271,7 +284,7 @@ $(PERF_.check_duration)
 endif
 
 # Goals such as `clean perf-deploy perf-report` only make sense in order. Sub-makes stay parallel.
-ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-% perf-why-% perf-stat-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
+ifneq ($(and $(filter $(PERF_.targets) perf-report-% perf-top-% perf-why-% perf-watch-% perf-stat-%,$(MAKECMDGOALS)),$(word 2,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
 endif
 
@@ -296,7 +309,7 @@ perf.deploy-build: perf.perfrig perf-build
 	@$(if $(PERF_.programs),$(PERF_.deploy))
 
 perf-run: perf.duration perf.deploy-build
-	@$(call PERF_.record_then,,-g, --or-cpu, && $(if $(PERF_REPORT_FLAGS),$(PERF_.table),$(PERF_.summary)))
+	@$(call PERF_.record_then,,-g, --or-cpu, && $(if $(PERF_REPORT_FLAGS),$(PERF_.table),$(PERF_.summary)),)
 
 perf-record: perf.duration perf.perfrig
 	@$(call PERF_.record,,)
@@ -330,6 +343,12 @@ perf-why: perf.duration perf.command-deploy
 
 perf-why-%: perf.duration perf.perfrig
 	@$(call PERF_.why,$*)
+
+perf-watch: perf.command-deploy
+	@$(call PERF_.watch,)
+
+perf-watch-%: perf.perfrig
+	@$(call PERF_.watch,$*)
 
 perf-stat: perf.duration perf.perfrig
 	@$(call PERF_.stat,)

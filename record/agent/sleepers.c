@@ -137,7 +137,7 @@ static void tell_of_refusals(struct sleepers *sleepers)
 		" of the threads were asleep already, and this user may not read where in their programs.\n%s",
 		sleepers->refused,
 		geteuid() == 0 ? "Give the agent the CAP_SYS_PTRACE capability." : remedy);
-	sleepers->refused = 0;
+	sleepers->has_told = true;
 }
 
 bool sleepers_work(struct sleepers *sleepers, struct note_writer *notes, uint64_t deadline_ns)
@@ -157,7 +157,7 @@ bool sleepers_work(struct sleepers *sleepers, struct note_writer *notes, uint64_
 			proc_list_ids(threads, "/proc/%" PRIu32 "/task", sleepers->pid);
 		}
 	}
-	if (sleepers->refused)
+	if (sleepers->refused && !sleepers->has_told)
 		tell_of_refusals(sleepers);
 	return false;
 }

@@ -16,6 +16,7 @@ struct sleepers {
 	uint32_t pid;		    /* of those threads; 0 if they are of any process */
 	struct stack_tops tops;
 	uint64_t noted, refused;
+	bool has_told; /* of the refusals */
 };
 
 void sleepers_plan(struct sleepers *sleepers, const struct target *target);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Measures what recording costs a device, beside stock perf, and prints a Markdown table.
-# Usage: device.sh BUILD_DIR. It works in BUILD_DIR/bench-device, which needs 300 MB for each core,
+# Usage: device.sh BUILD_DIR [window], where `window` measures only the flight recorder.
+# It works in BUILD_DIR/bench-device, which needs 300 MB for each core,
 # and keeps nothing between runs. The status is 1 if a target is missed.
 # shellcheck disable=SC2016 # awk and the recorded shells expand their own variables
 # shellcheck disable=SC2317 # `least` calls the functions that seem unreachable
@@ -24,7 +25,7 @@ unset DEBUGINFOD_URLS
 # row TITLE UNIT PERF_FIGURE PERFRIG_FIGURE TARGET CONDITION: awk tests `theirs` and `ours`.
 row() {
 	awk -v title="$1" -v unit="${2:+ $2}" -v theirs="$3" -v ours="$4" -v target="$5" '
-		function shown(figure) { return sprintf(figure >= 100 ? "%.0f" : "%.3g", figure) unit }
+		function shown(figure) { return figure == "" ? "" : sprintf(figure >= 100 ? "%.0f" : "%.3g", figure) unit }
 		BEGIN {
 			met = ours != "" && ('"$6"')
 			printf "| %s | %s | %s | %s | %s | %s |\n", title, shown(theirs), shown(ours),
@@ -73,6 +74,7 @@ prepare_workloads() {
 	make -s -f "$root/examples/Makefile" camera
 	cc -O2 "$root/tests/record/session/throttle.c" -o throttle
 	cc -O1 -pthread "$root/tests/record/session/burner.c" -o burner
+	cc -O2 -D_GNU_SOURCE -I"$root/include" "$root/tests/bench/churn.c" -o churn
 	cp "$root/tests/bench/templates.cc" .
 	# compile SECONDS COPIES: each copy of clang++ runs for that much CPU time.
 	cat >compile <<-'SCRIPT'
@@ -207,11 +209,66 @@ compare_slow_link() {
 		"$perf_uncounted" "$(uncounted_percent)" "under 5 %" 'ours < 5'
 }
 
+# arm FLAG...: starts a flight recorder, and sets `recorder` and `agent`.
+arm() {
+	rm -f agent.pid
+	through 'echo $$ >agent.pid; exec "$@"' --trigger frame:3000 "$@" &
+	recorder=$!
+	until [[ -s agent.pid ]]; do sleep 0.1; done
+	agent=$(<agent.pid)
+}
+
+disarm() {
+	kill "$agent"
+	wait "$recorder"
+	forget_recording
+}
+
+# The agent's CPU time over 20 s, once it has read the kernel's names and filled its window.
+armed_cpu_percent() {
+	local busy before
+	"$@" &
+	busy=$!
+	arm --last 5 -g -F 99 -p "$busy"
+	sleep 6
+	before=$(cut -d ' ' -f 1 "/proc/$agent/schedstat")
+	sleep 20
+	awk -v before="$before" '{ print 100 * ($1 - before) / 20e9 }' "/proc/$agent/schedstat"
+	disarm
+	kill "$busy"
+}
+
+agent_mb() {
+	awk '/^[0-9a-f]+-/ { is_ring = /perf_event/ } $1 == "Rss:" && !is_ring { sum += $2 }
+		END { print sum * 1024 / 1e6 }' "/proc/$agent/smaps"
+}
+
+# An hour at 60 frames a second has 432,000 markers. The window is too long to limit anything.
+measure_window() {
+	local part
+	row "The armed flight recorder's share of a core, \`-g -F 99\` on a busy one" % "" \
+		"$(armed_cpu_percent ./burner 0 noise)" "under 1 %" 'ours < 1'
+	row "The same, with 60 marked intervals a second" % "" "$(armed_cpu_percent ./churn frames)" \
+		"under 1 %" 'ours < 1'
+	arm --last 3600 -g -F 99 -p $$
+	for ((part = 0; part < 20; part++)); do
+		./churn 5000 21600
+		agent_mb
+	done >sizes
+	disarm
+	row "Its most memory beyond the rings, over 100,000 processes and 432,000 markers" MB "" \
+		"$(sort -g sizes | tail -n 1)" "at most 16 MB" 'ours <= 16'
+	row "The same: growth from the 25,000th process to the last" MB "" \
+		"$(awk 'NR == 5 { early = $1 } END { print $1 - early }' sizes)" "under 0.5 MB" 'ours < 0.5'
+}
+
 prepare_workloads
 echo "$(perf --version), $(nproc) cores, best of $runs runs ($((3 * runs)) for \`true\`)."
 echo
 echo "| Measure | perf | perfrig | Ratio | Target | Met |"
 echo "|---|---|---|---|---|---|"
+measure_window
+[[ ${2:-} != window ]] || exit $missed
 compare_sizes
 compare_memory
 compare_start

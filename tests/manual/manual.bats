@@ -119,6 +119,12 @@ build_for_board() {
 	PERF_RECORD_FLAGS='--call-graph auto,512' follow docs/why.md
 }
 
+@test "the flight recorder" {
+	need_root "record tracepoints"
+	PERF_RECORD_FLAGS='--call-graph auto,512' follow docs/flight-recorder.md
+	assert_contains "$(perfrig info -i stall.data)" trigger
+}
+
 @test "tracepoints and latency" {
 	need_root "record tracepoints"
 	follow docs/tracepoints.md docs/latency.md

@@ -30,6 +30,21 @@ setup() {
 	refute_contains "$(call why)" --marker
 }
 
+@test "perf-watch waits with no time limit, and explains an interval or else sums up" {
+	make -s perf-watch-app PERF_TRIGGER='ui::a frame:16.5'
+	assert_equal "$(commands_called)" 'record symfs why'
+	assert_contains "$(call record)" '<--last><5><--trigger><ui::a frame:16.5><-o><perf-out/perf.data><--trace><sched,irq><--process><app>'
+	refute_contains "$(call record)" --duration
+	assert_contains "$(call why)" '<--marker><ui::a frame><--marker-min><16.5>'
+	local trigger
+	for trigger in ui::stall 404 ''; do
+		: >"$CALLS"
+		make -s -j4 perf-watch PERF_COMMAND=app PERF_TRIGGER=$trigger PERF_LAST=2
+		assert_equal "$(commands_called)" 'deploy record symfs summary'
+		assert_contains "$(call record)" "<--last><2>${trigger:+<--trigger><$trigger>}<-o><perf-out/perf.data><-g>"
+	done
+}
+
 @test "perf-run builds, deploys a stripped copy, and ends with the summary" {
 	make -j4 perf-run PERF_COMMAND='app --fast'
 	assert_equal "$(commands_called)" 'deploy record symfs summary'

@@ -132,7 +132,7 @@ uint64_t request_duration_ns(const struct request *request);
 uint64_t request_window_ns(const struct request *request);
 
 /* Of the budget of --memory, the agent needs this much for itself. The window gets the rest. */
-#define REQUEST_AGENT_MB 4
+#define REQUEST_AGENT_MB 5
 #define REQUEST_DEFAULT_MEMORY_MB 16
 
 /* The two parts of --trigger. A name may have colons too, unless a number follows the last. */
