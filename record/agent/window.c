@@ -38,6 +38,7 @@ struct window {
 	struct slice *oldest, *newest;
 	uint64_t start_ns, held_ns; /* the second is 0 unless a trigger has fired */
 	size_t size_since_held;
+	bool was_cut_short; /* The last slice that went did so for want of room. */
 };
 
 struct window *window_create(const struct request *request, struct records *records)
@@ -78,8 +79,9 @@ static struct slice *free_slice(struct slice *slice)
 	return next;
 }
 
-static void retire_oldest(struct window *window)
+static void retire_oldest(struct window *window, bool is_for_room)
 {
+	window->was_cut_short = is_for_room;
 	for (const struct held_frame *frame = window->oldest->first; frame; frame = frame->next)
 		if (frame->kind == FRAME_RECORDS)
 			past_add(&window->past, payload_of(frame));
@@ -105,7 +107,7 @@ void window_add(struct window *window, enum frame_kind kind, struct bytes payloa
 		return;
 	}
 	while (window->oldest != slice && window->size + size > room_for_frames(window))
-		retire_oldest(window);
+		retire_oldest(window, true);
 	struct held_frame *frame = xmalloc(sizeof(*frame) + payload.size);
 
 	*frame = (struct held_frame){ NULL, kind, payload.size };
@@ -132,7 +134,7 @@ void window_end_round(struct window *window, struct progress progress)
 		xmemdup(&(struct slice){ .start = progress }, sizeof(*slice));
 	while (window->oldest->next &&
 	       window->oldest->next->start.time_ns + window->span_ns <= end_ns)
-		retire_oldest(window);
+		retire_oldest(window, false);
 }
 
 void window_hold(struct window *window, uint64_t time_ns)
@@ -167,7 +169,7 @@ static void tell_what_is_missing(const struct window *window, uint64_t end_ns,
 			"the names of tasks and files take %.1f MB, which put the agent over its "
 			"budget.\nRecord fewer processes, or raise --memory.",
 			(double)past_size(&window->past) / 1e6);
-	if (!window_has_moved(window) || trigger_ns - start_ns >= window->span_ns)
+	if (!window->was_cut_short || trigger_ns - start_ns >= window->span_ns)
 		return;
 	link_warning("the budget of %" PRIu64 " MB held only %.2f s of the %g s window.\n"
 		     "Raise --memory, or record less.",
@@ -211,13 +213,15 @@ void window_send(struct window *window, const char *cause, struct progress end)
 	struct field_writer out = fields_little_endian(&figures);
 
 	records_flush(window->records);
+	struct progress start = window->oldest->start;
+
 	link_send(FRAME_CAPTURE_START, buffer_bytes(&figures));
 	send_head(window, cause, end.time_ns);
 	for (const struct slice *slice = window->oldest; slice; slice = slice->next)
 		send_slice(window, slice);
-	put_u64(out, end.samples - window->oldest->start.samples);
-	put_u64(out, end.lost_samples - window->oldest->start.lost_samples);
-	put_u64(out, end.time_ns - window->oldest->start.time_ns);
+	put_u64(out, end.samples - start.samples);
+	put_u64(out, end.lost_samples - start.lost_samples);
+	put_u64(out, end.time_ns - start.time_ns);
 	link_send(FRAME_CAPTURE_END, buffer_bytes(&figures));
 	window->held_ns = 0;
 }

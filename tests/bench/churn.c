@@ -30,8 +30,9 @@ int main(int argc, char **argv)
 	char *words[] = { "/bin/true", NULL };
 	pid_t pid;
 
-	while (argc < 3)
-		draw_frame();
+	if (argc < 3)
+		for (;;)
+			draw_frame();
 	long long processes = strtoll(argv[1], NULL, 10), markers = strtoll(argv[2], NULL, 10);
 
 	for (long long i = 1, sent = 0; i <= processes; i++) {
