@@ -188,6 +188,11 @@ PERF_.explain_trigger = $(call PERF_.read,why,$(call PERF_.option,--marker,$(sub
 PERF_.watch = $(call PERF_.record_then,$1,$(if $(PERF_.trigger_ms),--trace $(PERF_.trace_sets),-g),, && $(if \
 	$(PERF_.trigger_ms),$(PERF_.explain_trigger),$(PERF_.summary)),--last $(call PERF_.quote,$(strip \
 	$(PERF_LAST)))$(call PERF_.option,--trigger,$(PERF_TRIGGER)))
+# A recording that runs, but has stored nothing yet, leaves nothing to show.
+PERF_.collect = $(PERF_.take_turn) || exit; before=$(PERF_.which_recording); { $(PERF_.build_agent)$(call \
+	PERF_.run,collect $(PERF_.device) -o $(PERF_.recording)$(if $(PERF_COLLECT_FLAGS), $(PERF_COLLECT_FLAGS))) && \
+	{ test "$(PERF_.which_recording)" != "$$before" || exit 0; } && \
+	$(call PERF_.create_symfs, -i $(PERF_.recording)) && $(PERF_.summary); } 9<&-
 PERF_.runs_programs = $(and $(strip $(PERF_COMMAND)),$(PERF_.programs))
 
 PERF_.run_top = $(call PERF_.run,top $(PERF_.device) $(PERF_.symfs)$2$(call \
@@ -232,6 +237,7 @@ Targets
   perf-stat[-NAME]              count events, such as cycles and page faults
   perf-cpu                      show CPU use by process over RECORD_DURATION
   perf-record                   only record, to $(PERF_OUT)/perf.data
+  perf-collect                  fetch a detached recording, and print its summary
   perf-summary                  say where the last recording's time went, on one screen
   perf-html                     write the last recording to $(PERF_OUT)/report.html
   perf-timeline                 write the last recording to $(PERF_OUT)/timeline.json
@@ -263,7 +269,8 @@ Variables
   PERF_SYMFS          the symfs [$(PERF_SYMFS)]
   PERF_BASELINE       the baseline [$(PERF_BASELINE)]
   PERF_EVENT, PERF_FREQ, PERF_RECORD_FLAGS, PERF_REPORT_FLAGS, PERF_TOP_FLAGS, PERF_HTML_FLAGS,
-  PERF_SUMMARY_FLAGS, PERF_WHY_FLAGS, PERF_STAT_FLAGS, PERF_ANNOTATE_FLAGS and PERF_DIFF_FLAGS are passed on.
+  PERF_SUMMARY_FLAGS, PERF_WHY_FLAGS, PERF_STAT_FLAGS, PERF_COLLECT_FLAGS, PERF_ANNOTATE_FLAGS and
+  PERF_DIFF_FLAGS are passed on.
 
 Add these to the project's own rules
   PERF_CFLAGS         $(PERF_CFLAGS)
@@ -275,7 +282,7 @@ endef
 PERF_.default_goal := $(.DEFAULT_GOAL)
 PERF_.targets := perf-run perf-build perf-deploy perf-create-symfs perf-clean-symfs perf-record \
 	perf-top perf-report perf-report-callgraph perf-cpu perf-html perf-timeline perf-annotate \
-	perf-why perf-watch perf-stat perf-summary perf-baseline perf-diff perf-doctor perf-help
+	perf-why perf-watch perf-stat perf-collect perf-summary perf-baseline perf-diff perf-doctor perf-help
 .PHONY: $(PERF_.targets) perf.perfrig perf.duration perf.build-missing perf.deploy-build \
 	perf.command-build perf.command-deploy
 
@@ -358,6 +365,9 @@ perf-stat-%: perf.duration perf.perfrig
 
 perf-cpu: perf.duration perf.perfrig
 	@$(PERF_.build_agent)$(call PERF_.run,cpu $(PERF_.device) --duration $(PERF_.duration))
+
+perf-collect: perf.perfrig
+	@$(PERF_.collect)
 
 perf-summary: perf.perfrig
 	@$(call PERF_.view,summary,$(PERF_.summary_flags),)

@@ -68,6 +68,11 @@ build_for_board() {
 	assert_contains "$(perfrig info -i switches.data)" sched:sched_switch
 }
 
+@test "recording with no host" {
+	follow docs/detached.md
+	test -x overlay/etc/init.d/S00perfrig
+}
+
 @test "call graphs, symbols, the symfs and the screen" {
 	need script
 	build_for_board

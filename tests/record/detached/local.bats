@@ -28,6 +28,15 @@ has_ended() {
 	[[ -z $(agent_pid) ]]
 }
 
+has_states() {
+	[[ $(listed state | xargs) == "$1" ]]
+}
+
+# For a fifth of a second.
+has_run() {
+	(($(cut -d ' ' -f 14 "/proc/$1/stat") >= 20))
+}
+
 has_stored() {
 	local count
 	count=$(samples comm burner -i "$STORE"/*.perfrig) && ((count >= $1))
@@ -113,4 +122,35 @@ has_stored() {
 	assert_contains "$output" "is nearly full"
 	assert_between "$(<free)" 248 1024
 	has_samples 50 comm burner
+}
+
+@test "with a window, nothing is stored until a trigger, and each capture is a file" {
+	perfrig record --detach --store . --last 1 --captures 3 -g -- ./burner 0
+	assert_equal "$(listed state)" running
+	run -0 perfrig collect --store .
+	assert_contains "$output" "has stored nothing yet"
+	command=$(child_of "$(child_of "$(child_of "$(agent_pid)")")")
+	wait_until has_run "$command"
+	kill -USR2 "$(agent_pid)"
+	wait_until has_states "running stored"
+	has_stored 20
+	run -0 perfrig collect --store . --stop
+	assert_contains "$output" "capture 2: the recording ended"
+	for file in perf.data perf-2.data; do
+		assert_contains "$(perfrig export -i $file --strict --format folded)" ';keep_burning;burn '
+	done
+	assert_contains "$(perfrig info)" SIGUSR2
+	assert_empty "$(ls "$STORE")"
+}
+
+@test "make perf-collect ends with the summary" {
+	perfrig record --detach --store . -g -- ./burner 0
+	wait_until has_stored 50
+	run -0 make -s -f "$ROOT/mk/perf.mk" perf-collect PERF_PERFRIG="$PERFRIG_BUILD/bin/perfrig" \
+		PERF_COLLECT_FLAGS='--store . --stop'
+	assert_contains "$output" "keep_burning > burn"
+	test -e "perf-out/symfs$PWD/burner"
+	run -2 make -s -f "$ROOT/mk/perf.mk" perf-collect PERF_PERFRIG="$PERFRIG_BUILD/bin/perfrig" \
+		PERF_COLLECT_FLAGS='--store .'
+	refute_contains "$output" keep_burning
 }
