@@ -48,23 +48,35 @@ struct error *record_options_read_sets(const char *flag, char *text, void *sets)
 	return NULL;
 }
 
+/* Leaves the marker's name in `trigger`. A name may have colons too, unless a number follows the
+ * last. */
+static void split_trigger(struct request *request)
+{
+	char *colon = request->trigger ? strrchr(request->trigger, ':') : NULL;
+	double ms;
+
+	if (!colon || !text_to_double(colon + 1, &ms))
+		return;
+	*colon = '\0';
+	request->awaits_interval = true;
+	request->interval_ns = (uint64_t)(MIN(ms, (double)UINT32_MAX) * NS_PER_MS);
+}
+
 static struct error *check_window(const struct request *request)
 {
-	struct marker_trigger trigger = request_trigger(request);
-
 	if (!request_window_ns(request))
 		return request->trigger || request->captures || request->memory_mb
 			       ? error_usage(
 					 "--trigger, --captures and --memory need --last SECONDS")
 			       : NULL;
-	if (request->trigger && (!trigger.name.size || trigger.name.size > MAX_MARKER_NAME_LENGTH))
+	if (request->trigger &&
+	    (!*request->trigger || strlen(request->trigger) > MAX_MARKER_NAME_LENGTH))
 		return error_usage("--trigger needs a marker's name, of 1 to %d bytes",
 				   MAX_MARKER_NAME_LENGTH);
-	if (trigger.duration_ns >= request_window_ns(request))
-		return error_advise(
-			error_usage("--last %g cannot hold the interval of --trigger %s",
-				    request->last_seconds, request->trigger),
-			"Make the window longer than the interval.");
+	if (request->interval_ns >= request_window_ns(request))
+		return error_advise(error_usage("--last %g cannot hold the interval of --trigger",
+						request->last_seconds),
+				    "Make the window longer than the interval.");
 	if (request->memory_mb &&
 	    (request->memory_mb <= REQUEST_AGENT_MB || request->memory_mb > MAX_MEMORY_MB))
 		return error_usage("--memory needs %d to %d megabytes", REQUEST_AGENT_MB + 1,
@@ -168,6 +180,7 @@ struct error *record_options_parse(const struct command *command, const struct o
 	session->uses_sudo = options->device.sudo && *options->device.sudo;
 	options->device.app = session->request.process_name;
 	session->request.off_cpu |= request_traces(&session->request, TRACE_SCHED);
+	split_trigger(&session->request);
 	TRY(check_request(&session->request));
 	if (options->wants_call_graph || session->request.off_cpu)
 		session->call_graph = CALL_GRAPH_AUTO;

@@ -51,20 +51,6 @@ uint64_t request_window_ns(const struct request *request)
 	return ns_of_seconds(request->last_seconds);
 }
 
-struct marker_trigger request_trigger(const struct request *request)
-{
-	const char *text = request->trigger ?: "", *colon = strrchr(text, ':');
-	struct marker_trigger trigger = { .name = { (const uint8_t *)text, strlen(text) } };
-	double ms;
-
-	if (colon && text_to_double(colon + 1, &ms)) {
-		trigger.name.size = colon - text;
-		trigger.is_interval = true;
-		trigger.duration_ns = ns_of_seconds(MIN(ms / 1000, (double)UINT32_MAX));
-	}
-	return trigger;
-}
-
 struct word_builder {
 	struct arena *storage;
 	string_list *words;

@@ -342,8 +342,11 @@ static void finish(struct capture *capture)
 	}
 	jit_maps_work(&collector->jit_maps, &collector->records, true);
 	records_start_round(&collector->records);
-	if (capture->window)
+	/* The totals below may be of hours ago. A capture has its own, of which reports warn. */
+	if (capture->window) {
 		send_window(capture, capture->end_ns);
+		return;
+	}
 	if (collector->tracking.lost_records)
 		link_warning(
 			"the kernel dropped %" PRIu64

@@ -29,7 +29,7 @@ void triggers_arm(struct triggers *triggers, const struct request *request)
 {
 	struct sigaction action = { .sa_handler = take_signal, .sa_flags = SA_RESTART };
 
-	triggers->marker = request_trigger(request);
+	triggers->request = request;
 	sigaction(SIGUSR2, &action, NULL);
 }
 
@@ -50,20 +50,20 @@ static PRINTF_LIKE(3, 4) void fire(struct triggers *triggers, uint64_t time_ns, 
 
 static uint64_t limit_of(const struct triggers *triggers, const struct open_interval *interval)
 {
-	return interval->start_ns + triggers->marker.duration_ns;
+	return interval->start_ns + triggers->request->interval_ns;
 }
 
 static void check_interval(struct triggers *triggers, struct open_interval *interval,
 			   uint64_t time_ns)
 {
-	const struct marker_trigger *marker = &triggers->marker;
+	const struct request *request = triggers->request;
 
 	if (interval->has_fired || time_ns < limit_of(triggers, interval))
 		return;
 	interval->has_fired = true;
 	fire(triggers, limit_of(triggers, interval),
-	     "an interval of '%.*s' lasted %g ms in thread %" PRIu32, (int)marker->name.size,
-	     marker->name.data, (double)marker->duration_ns / NS_PER_MS, interval->tid);
+	     "an interval of '%s' lasted %g ms in thread %" PRIu32, request->trigger,
+	     (double)request->interval_ns / NS_PER_MS, interval->tid);
 }
 
 static void close_interval(struct triggers *triggers, struct open_interval *interval)
@@ -93,16 +93,15 @@ static void follow_interval(struct triggers *triggers, const struct event *event
 void triggers_see_marker(struct triggers *triggers, const struct event *event)
 {
 	const struct marker_event *marker = &event->marker;
-	struct bytes name = triggers->marker.name;
+	const struct request *request = triggers->request;
 
 	if (strcmp(marker->comm, TRIGGER_COMM) == 0)
 		fire(triggers, event->time_ns, "perfrig mark sent '%s'", marker->name);
-	if (!name.size || strlen(marker->name) != name.size ||
-	    memcmp(marker->name, name.data, name.size) != 0)
+	if (!request->trigger || strcmp(marker->name, request->trigger) != 0)
 		return;
-	if (triggers->marker.is_interval && marker->phase != MARKER_INSTANT)
+	if (request->awaits_interval && marker->phase != MARKER_INSTANT)
 		follow_interval(triggers, event);
-	else if (!triggers->marker.is_interval && marker->phase != MARKER_END)
+	else if (!request->awaits_interval && marker->phase != MARKER_END)
 		fire(triggers, event->time_ns, "thread %" PRIu32 " sent the marker '%s'",
 		     event->tid, marker->name);
 }

@@ -9,8 +9,8 @@
 #define TRIGGER_COMM "perfrig mark"
 
 struct triggers {
-	struct marker_trigger marker;
-	VECTOR(struct open_interval) open; /* of that marker */
+	const struct request *request;
+	VECTOR(struct open_interval) open; /* of its marker */
 	uint64_t fired_ns;		   /* 0 while it is armed */
 	struct buffer cause;
 };

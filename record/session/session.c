@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -211,6 +212,9 @@ struct error *session_run(struct session *session)
 	bool shows_progress = !options->is_quiet && !session->shares_streams;
 
 	stop_signals_catch();
+	/* The agent's trigger may be sent by name, and must not cost the window by ending us. */
+	if (request_window_ns(&options->request))
+		signal(SIGUSR2, SIG_IGN);
 	while (!session_status(session)->has_ended) {
 		struct pollfd polled = { .fd = session->epoll, .events = POLLIN };
 

@@ -101,7 +101,9 @@ extern const char *const trace_set_names[TRACE_SET_COUNT + 1]; /* NULL-terminate
 	X(FLAG, per_thread, "per-thread") /* for CPU use */                                        \
 	X(COUNT, runs, "runs")		  /* for counting */                                       \
 	X(FLAG, counts_caches, "counts-caches")                                                    \
-	X(TEXT, marker, "marker") /* to send, instead of recording */                              \
+	X(TEXT, marker, "marker")		    /* to send, instead of recording */            \
+	X(FLAG, awaits_interval, "awaits-interval") /* `trigger` came with :MS */                  \
+	X(COUNT, interval_ns, "interval-ns")                                                       \
 	X(TEXT, deploy_dir, "deploy-dir")                                                          \
 	X(TEXTS, typed_words, "typed") /* these three are a detached recording's origin */         \
 	X(TEXT, device_name, "device")                                                             \
@@ -134,15 +136,6 @@ uint64_t request_window_ns(const struct request *request);
 /* Of the budget of --memory, the agent needs this much for itself. The window gets the rest. */
 #define REQUEST_AGENT_MB 5
 #define REQUEST_DEFAULT_MEMORY_MB 16
-
-/* The two parts of --trigger. A name may have colons too, unless a number follows the last. */
-struct marker_trigger {
-	struct bytes name;
-	bool is_interval;
-	uint64_t duration_ns;
-};
-
-struct marker_trigger request_trigger(const struct request *request);
 
 static inline bool request_traces(const struct request *request, enum trace_set set)
 {

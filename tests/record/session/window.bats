@@ -83,7 +83,7 @@ trigger_of() {
 	refute test -e perf.data
 	perfrig mark "it froze"
 	wait_until test -e perf.data
-	kill -USR2 "$(<keeper)" "$(awk '/^PPid/ { print $2 }' "/proc/$(<keeper)/status")"
+	kill -USR2 "${STARTED[-1]}" "$(<keeper)" "$(awk '/^PPid/ { print $2 }' "/proc/$(<keeper)/status")"
 	wait_until test -e perf-2.data
 	kill -TERM "${STARTED[-1]}"
 	wait "${STARTED[-1]}"
