@@ -33,6 +33,8 @@ struct capture {
 	/* The flight recorder's; the window is NULL without one. */
 	struct window *window;
 	struct triggers triggers;
+	struct records
+		closing; /* notes about the end of one capture, which no later one should have */
 	uint64_t captures_sent, status_ns;
 	bool has_lost_target;
 };
@@ -79,11 +81,16 @@ static struct error *prepare(struct capture *capture)
 	return NULL;
 }
 
+static struct note_writer *closing_notes(struct capture *capture)
+{
+	return capture->window ? &capture->closing.notes : &capture->collector.records.notes;
+}
+
 /* Threads may sleep through a recording's start and end, so no event need show them. */
 static void note_span(struct capture *capture, uint64_t time_ns)
 {
 	if (capture->can.monotonic_clock)
-		note_event(&capture->collector.records.notes,
+		note_event(closing_notes(capture),
 			   &(struct event){ .kind = EVENT_SPAN, .time_ns = time_ns });
 }
 
@@ -131,6 +138,7 @@ static struct error *start(struct capture *capture)
 	const struct target *sampled = collector->sampler.target;
 
 	records_init(records, capture->plan.events.count > 1);
+	records_init(&capture->closing, records->has_ids);
 	if (request_window_ns(capture->request))
 		capture->window = window_create(capture->request, records);
 	collector->tracking.sampler = &collector->sampler;
@@ -200,7 +208,7 @@ static void look_for_deadlocks(struct capture *capture)
 	if (capture->target.is_system && capture->request->off_cpu)
 		proc_list_ids(&everyone, "/proc");
 	vector_for_each (pid, everyone.count ? &everyone : &family->pids)
-		deadlocks_note(&capture->sleepers, &capture->collector.records.notes, *pid);
+		deadlocks_note(&capture->sleepers, closing_notes(capture), *pid);
 }
 
 static struct progress progress_at(const struct capture *capture, uint64_t time_ns)
@@ -223,7 +231,7 @@ static void look_for_sleepers(struct capture *capture)
 	else
 		vector_for_each (pid, &family->pids)
 			vector_push(&capture->sleepers.processes, *pid);
-	sleepers_work(&capture->sleepers, &capture->collector.records.notes, UINT64_MAX);
+	sleepers_work(&capture->sleepers, closing_notes(capture), UINT64_MAX);
 }
 
 static void note_end(struct capture *capture, uint64_t end_ns)
@@ -246,8 +254,8 @@ static void send_window(struct capture *capture, uint64_t end_ns)
 		cause = "the target ended";
 	link_note("capture %" PRIu64 ": %s", ++capture->captures_sent, cause);
 	/* The wall clock may have been set since the start. */
-	header_note_clock(&capture->collector.records.notes);
-	window_send(capture->window, cause, progress_at(capture, end_ns));
+	header_note_clock(closing_notes(capture));
+	window_send(capture->window, cause, &capture->closing, progress_at(capture, end_ns));
 	capture->triggers.fired_ns = 0;
 }
 
@@ -366,6 +374,7 @@ static void release(struct capture *capture)
 {
 	command_finish(&capture->command);
 	collector_release(&capture->collector);
+	records_release(&capture->closing);
 	triggers_release(&capture->triggers);
 	gauges_release(&capture->gauges);
 	sleepers_release(&capture->sleepers);

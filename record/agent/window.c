@@ -207,7 +207,8 @@ static void send_slice(struct window *window, const struct slice *slice)
 	}
 }
 
-void window_send(struct window *window, const char *cause, struct progress end)
+void window_send(struct window *window, const char *cause, struct records *closing,
+		 struct progress end)
 {
 	AUTO_BUFFER figures = { 0 };
 	struct field_writer out = fields_little_endian(&figures);
@@ -219,6 +220,7 @@ void window_send(struct window *window, const char *cause, struct progress end)
 	send_head(window, cause, end.time_ns);
 	for (const struct slice *slice = window->oldest; slice; slice = slice->next)
 		send_slice(window, slice);
+	records_flush(closing);
 	put_u64(out, end.samples - start.samples);
 	put_u64(out, end.lost_samples - start.lost_samples);
 	put_u64(out, end.time_ns - start.time_ns);

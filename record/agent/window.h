@@ -29,6 +29,7 @@ void window_hold(struct window *window, uint64_t time_ns);
 bool window_is_crowded(const struct window *window);
 /* Whether it no longer reaches back to the start of the recording. */
 bool window_has_moved(const struct window *window);
-/* Sends a capture, and waits for the link to take it. `cause` is kept in it. */
-void window_send(struct window *window, const char *cause, struct progress end);
+/* Sends a capture, and waits for the link to take it. It ends with what waits in `closing`. */
+void window_send(struct window *window, const char *cause, struct records *closing,
+		 struct progress end);
 void window_destroy(struct window *window);

@@ -76,6 +76,31 @@ trigger_of() {
 	assert_contains "$(perfrig export --format folded --cpu-state off --comms idler 2>/dev/null)" "main;act;nap"
 }
 
+@test "each capture tells of a deadlock once" {
+	need_root "read the stacks of sleeping threads"
+	cc -O2 -g -D_GNU_SOURCE -pthread "$ROOT/tests/time/bank.c" -o bank
+	perfrig record -q --off-cpu --last 60 --captures 2 --trigger look -- sh -c \
+		'./bank >pid & until test -s pid && test "$(cat /proc/$!/task/*/stat | grep -c ") S ")" = 4; do sleep 0.1; done
+		./actor mark=look tick=perf.data mark=look nap=60000'
+	local file
+	for file in perf.data perf-2.data; do
+		assert_equal "$(perfrig summary -i $file 2>&1 | grep -c 'Deadlock:')" 1
+	done
+}
+
+@test "on a board, a program from before the window is named and unwound" {
+	need arm-linux-gnueabihf-gcc
+	need_board armhf
+	arm-linux-gnueabihf-gcc -O1 -g -D_GNU_SOURCE -I"$ROOT/include" "$ROOT/tests/time/actor.c" -o actor
+	perfrig deploy --device qemu:armhf --deploy-dir /tmp/window actor
+	perfrig record -q --device qemu:armhf --deploy-dir /tmp/window -g --last 0.5 --trigger frame:200 -- \
+		actor spin=100 nap=1000 begin=frame grind=60000
+	perfrig symfs create --symfs symfs --program actor --device qemu:armhf -i perf.data
+	run -0 --separate-stderr perfrig export --format folded --symfs symfs
+	assert_contains "$output" ";main;act;grind"
+	refute_contains "$output" ";spin"
+}
+
 @test "nothing is stored until perfrig mark or a signal fires, and stopping gives a last capture" {
 	start perfrig record -q --last 600 --captures 9 -- sh -c 'echo $PPID >keeper; exec ./burner 0'
 	wait_until test -s keeper
