@@ -90,13 +90,13 @@ static struct error *take_entry(void *context, struct bytes payload)
 	struct cursor fields = cursor_over(payload, false);
 	struct store_entry entry = { .is_file = cursor_u8(&fields) };
 
-	entry.is_in_ram = cursor_u8(&fields);
+	entry.medium = cursor_u8(&fields);
 	entry.pid = cursor_u32(&fields);
 	entry.serial = cursor_u32(&fields);
 	entry.size = cursor_u64(&fields);
 	entry.path = arena_strdup(&collection->storage, cursor_string(&fields));
 	entry.command_line = arena_strdup(&collection->storage, cursor_string(&fields));
-	if (fields.failed || collection->entries.count == MAX_ENTRIES)
+	if (fields.failed || entry.medium > MEDIUM_RAM || collection->entries.count == MAX_ENTRIES)
 		return error_new("the list from %s is malformed, or has more than %d files",
 				 device_name(collection->device), MAX_ENTRIES);
 	vector_push(&collection->entries, entry);
@@ -122,6 +122,9 @@ static const char *state_of(const struct store_entry *entry)
 
 static struct error *print_entries(const struct collection *collection)
 {
+	static const char *const medium_names[] = {
+		[MEDIUM_DISK] = "disk", [MEDIUM_UNKNOWN] = "unknown", [MEDIUM_RAM] = "RAM"
+	};
 	AUTO(table) *table = table_create(stdout, collection->options->format);
 
 	table_add_column(table, "state", "State", COLUMN_STRING);
@@ -134,7 +137,7 @@ static struct error *print_entries(const struct collection *collection)
 		table_add_string(table, state_of(entry));
 		table_add_u64(table, entry->pid);
 		table_add_u64(table, entry->size);
-		table_add_string(table, entry->is_in_ram ? "RAM" : "disk");
+		table_add_string(table, medium_names[entry->medium]);
 		table_add_string(table, entry->path);
 		table_add_string(table, entry->command_line);
 	}

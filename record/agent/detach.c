@@ -90,12 +90,18 @@ static void tell_place(const struct detached *detached)
 		(double)store_writer_room(&detached->writer) / (1 << 20));
 
 	tell_user(detached, FRAME_NOTE, bytes_of(place));
-	if (store->is_in_ram)
+	if (store->medium == MEDIUM_RAM)
 		tell_user(
 			detached, FRAME_WARNING,
 			bytes_of(
 				"that place is in RAM, so the recording will not survive a reboot.\n"
 				"--store DIR chooses another."));
+	if (store->medium == MEDIUM_UNKNOWN)
+		tell_user(
+			detached, FRAME_WARNING,
+			bytes_of(
+				"that place is an overlay. If its upper layer is in RAM, the recording "
+				"will not survive a reboot.\n--store DIR chooses another."));
 	if (store->has_no_owners)
 		tell_user(detached, FRAME_WARNING,
 			  bytes_of("that file system has no owners, so other users may be able to "

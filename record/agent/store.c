@@ -5,18 +5,12 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "medium.h"
 #include "proc.h"
-
-/* Old headers lack some of these. */
-#define FS_TMPFS UINT32_C(0x01021994)
-#define FS_RAMFS UINT32_C(0x858458f6)
-#define FS_FAT UINT32_C(0x4d44)
-#define FS_EXFAT UINT32_C(0x2011bab0)
 
 enum {
 	MAX_COMMAND_LINE_SIZE = 4096
@@ -36,19 +30,17 @@ static const char *place_of_agent(struct arena *storage)
 
 static void find_places(const char *chosen, struct arena *storage, string_list *places)
 {
-	const char *const usual[] = { "/data/local/tmp",
-				      "/var/lib",
-				      "/var/tmp",
-				      getenv("HOME"),
-				      "/tmp",
-				      "/dev/shm",
-				      "/run",
-				      place_of_agent(storage) };
+	const char *const usual[] = {
+		"/data/local/tmp",	"/var/lib", "/var/tmp", geteuid() ? NULL : "/root",
+		getenv("HOME"),		"/tmp",	    "/dev/shm", "/run",
+		place_of_agent(storage)
+	};
 
 	if (chosen)
 		vector_push(places, chosen);
 	for (size_t i = 0; i < ARRAY_SIZE(usual) && !chosen; i++)
-		if (usual[i] && *usual[i] == '/')
+		/* At boot HOME is /, where a later login would not look. */
+		if (usual[i] && *usual[i] == '/' && usual[i][1])
 			vector_push(places, usual[i]);
 }
 
@@ -56,20 +48,6 @@ static char *store_path(const char *place)
 {
 	return xasprintf("%s%sperfrig-store-%u", place, text_ends_with(place, "/") ? "" : "/",
 			 geteuid());
-}
-
-static uint32_t file_system_of(const char *path)
-{
-	struct statfs status;
-
-	return statfs(path, &status) == 0 ? (uint32_t)status.f_type : 0;
-}
-
-static bool is_in_ram(const char *path)
-{
-	uint32_t type = file_system_of(path);
-
-	return type == FS_TMPFS || type == FS_RAMFS;
 }
 
 static struct error *open_store(const char *place, struct store *store)
@@ -80,14 +58,13 @@ static struct error *open_store(const char *place, struct store *store)
 
 	if (fd < 0 || fstat(fd, &status) != 0)
 		return error_system(errno, "cannot open %s", path);
-	uint32_t type = file_system_of(path);
-	bool has_no_owners = type == FS_FAT || type == FS_EXFAT;
+	bool has_no_owners = !medium_has_owners(path);
 
 	if (!has_no_owners && status.st_uid != geteuid())
 		return error_new("%s belongs to another user", path);
 	if (!has_no_owners && status.st_mode & (S_IRWXG | S_IRWXO))
 		return error_new("%s is open to other users", path);
-	*store = (struct store){ .is_in_ram = is_in_ram(path), .has_no_owners = has_no_owners };
+	*store = (struct store){ .medium = medium_of(path), .has_no_owners = has_no_owners };
 	store->path = TAKE(path);
 	store->fd = take_fd(&fd);
 	return NULL;
@@ -114,9 +91,9 @@ struct error *store_create(const char *place, struct store *store)
 	AUTO_BUFFER refusals = { 0 };
 
 	find_places(place, &storage, &places);
-	for (int takes_ram = 0; takes_ram <= 1; takes_ram++) {
+	for (unsigned int medium = MEDIUM_DISK; medium <= MEDIUM_RAM; medium++) {
 		vector_for_each (candidate, &places) {
-			if (is_in_ram(*candidate) != takes_ram)
+			if (medium_of(*candidate) != medium)
 				continue;
 			AUTO(error) *refusal = create_in(*candidate, store);
 
@@ -195,7 +172,7 @@ static struct error *add_entry(const struct store *store, const char *name, stru
 			"Collect it from there.");
 	vector_push(entries,
 		    (struct store_entry){ .is_file = is_file,
-					  .is_in_ram = store->is_in_ram,
+					  .medium = store->medium,
 					  .pid = lock.l_type == F_UNLCK ? 0 : lock.l_pid,
 					  .serial = serial_of(name),
 					  .size = status.st_size,

@@ -18,7 +18,7 @@
 struct store {
 	char *path;
 	int fd;
-	bool is_in_ram;
+	enum store_medium medium;
 	bool has_no_owners; /* as on FAT */
 };
 

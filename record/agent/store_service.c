@@ -24,7 +24,7 @@ static void send_entry(const struct store_entry *entry)
 	struct field_writer out = fields_little_endian(&payload);
 
 	put_u8(out, entry->is_file);
-	put_u8(out, entry->is_in_ram);
+	put_u8(out, entry->medium);
 	put_u32(out, entry->pid);
 	put_u32(out, entry->serial);
 	put_u64(out, entry->size);

@@ -39,7 +39,7 @@ static uint64_t room_on_file_system(const struct store *store)
 	if (fstatvfs(store->fd, &status) != 0)
 		return 0;
 	/* ramfs has no size. */
-	if (!status.f_blocks && store->is_in_ram)
+	if (!status.f_blocks && store->medium != MEDIUM_DISK)
 		return UINT64_MAX;
 	uint64_t reserve = (uint64_t)status.f_blocks * status.f_frsize / RESERVE_DIVISOR;
 
@@ -80,7 +80,7 @@ struct error *store_writer_open(struct store_writer *writer, const struct reques
 	struct store_use use = store_measure(&writer->store);
 
 	writer->used = use.bytes;
-	if (writer->store.is_in_ram)
+	if (writer->store.medium != MEDIUM_DISK)
 		writer->limit =
 			MIN(writer->limit, use.bytes + memory_state_read().spare / RAM_DIVISOR);
 	uint64_t room = store_writer_room(writer);

@@ -139,7 +139,7 @@ force_adb_pty() {
 	board_sh 'ls /home/guest/perfrig-1001/perfrig-agent-*'
 }
 
-@test "a detached recording outlives adb, for the shell's user through a pty and for an app" {
+@test "a detached recording of an app outlives adb" {
 	use_adb_as user
 	board_sh 'echo 2 >/proc/sys/kernel/perf_event_paranoid
 		setsid sudo -u guest com.example.app </dev/null >/dev/null 2>&1 &
@@ -149,8 +149,6 @@ force_adb_pty() {
 	perfrig collect --device "$DEVICE" --stop --process com.example.app
 	board_sh 'killall com.example.app'
 	assert_contains "$(perfrig threads)" com.example.app
-	force_adb_pty
-	records_detached
 }
 
 @test "a second user's app is recorded and marked, through a pty that cannot be made raw" {

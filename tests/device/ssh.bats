@@ -19,6 +19,10 @@ teardown() {
 	end_recorder
 }
 
+spin_is_stored() {
+	perfrig collect --device "$DEVICE" -o early.data >/dev/null 2>&1 && has_samples early.data
+}
+
 @test "the agent is sent once, sent again when damaged, and replaces older ones" {
 	board_sh 'rm -rf /tmp/perfrig-0; mkdir -m 700 /tmp/perfrig-0; cp /bin/busybox /tmp/perfrig-0/perfrig-agent-old'
 	perfrig doctor --device "$DEVICE"
@@ -30,10 +34,11 @@ teardown() {
 }
 
 @test "a detached recording outlives ssh, and a transfer that is cut off can be repeated" {
-	use_ssh "$ARCH" user
-	records_detached --sudo sudo
-	perfrig record --device "$DEVICE" --detach -F 100 --duration 1 -- spin
+	run -0 perfrig record --device "$DEVICE" --detach -F 100 -g -- spin
+	assert_contains "$output" "will not survive a reboot"
+	wait_until spin_is_stored
 	perfrig collect --device "$DEVICE" --stop --keep -o whole.data
+	assert_spin_was_sampled whole.data
 	mkdir cut
 	# This link carries only the first bytes of a file.
 	# shellcheck disable=SC2016 # the wrapper expands these
@@ -44,7 +49,8 @@ teardown() {
 	assert_contains "$output" "Nothing was removed from the device"
 	perfrig collect --device "$DEVICE"
 	cmp perf.data whole.data
-	run -1 perfrig collect --device "$DEVICE"
+	assert_empty "$(board_sh 'find / -xdev -name "*.perfrig"')"
+	nothing_is_left
 }
 
 @test "an agent or a program for another machine is refused by name" {

@@ -84,20 +84,6 @@ survives_dropped_link() {
 	has_samples spin.data
 }
 
-spin_is_stored() {
-	perfrig collect --device "$DEVICE" "$@" -o early.data >/dev/null 2>&1 && has_samples early.data
-}
-
-# records_detached [OPTION...]: the options are for both `record` and `collect`.
-records_detached() {
-	perfrig record --device "$DEVICE" "$@" --detach -F 100 -g -- spin
-	wait_until spin_is_stored "$@"
-	perfrig collect --device "$DEVICE" "$@" --stop -o spin.data
-	assert_spin_was_sampled spin.data
-	assert_empty "$(perfrig collect --device "$DEVICE" "$@" --list --format tsv | tsv_columns path)"
-	wait_until nothing_is_left
-}
-
 # Deploys bytes that a terminal would act on, and compares them on the board.
 deploys_exactly() {
 	{ printf '\r\n\003\004\032\021\023\177\n~.\r~.' && head -c 300000 "$PERFRIG_BUILD/bin/perfrig"; } >"it's binary"

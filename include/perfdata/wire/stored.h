@@ -25,11 +25,19 @@ enum store_action {
 	STORE_REMOVE, /* leaves alone what is still being written */
 };
 
+/* From the best place for a store to the worst. */
+enum store_medium {
+	MEDIUM_DISK,
+	MEDIUM_UNKNOWN,
+	MEDIUM_RAM,
+};
+
 /* A recording has an entry while it runs, and one for each file. It travels in this order. */
 struct store_entry {
-	bool is_file, is_in_ram; /* u8 each */
-	uint32_t pid;		 /* of the agent that still writes it, or 0 */
-	uint32_t serial;	 /* higher for a later recording in the same place */
+	bool is_file; /* u8 */
+	uint8_t medium;
+	uint32_t pid;	 /* of the agent that still writes it, or 0 */
+	uint32_t serial; /* higher for a later recording in the same place */
 	uint64_t size;
 	const char *path;
 	const char *command_line; /* "" for a file */

@@ -124,6 +124,20 @@ has_stored() {
 	has_samples 50 comm burner
 }
 
+@test "an overlay is as lasting as its upper layer" {
+	need_root "mount a file system"
+	mkdir layers merged
+	run -0 unshare --mount bash -ec 'mount -t tmpfs -o size=12340K layers layers
+		mkdir layers/{lower,upper,work}
+		mount -t overlay -o lowerdir=layers/lower,upperdir=layers/upper,workdir=layers/work overlay merged
+		perfrig record --detach --store merged -- true 2>seen
+		umount --lazy layers
+		perfrig record --detach --store merged -- true 2>hidden
+		perfrig collect --store merged --stop'
+	assert_contains "$(<seen)" "that place is in RAM"
+	assert_contains "$(<hidden)" "If its upper layer is in RAM"
+}
+
 @test "with a window, nothing is stored until a trigger, and each capture is a file" {
 	perfrig record --detach --store . --last 1 --captures 3 -g -- ./burner 0
 	assert_equal "$(listed state)" running
@@ -148,7 +162,7 @@ has_stored() {
 	wait_until has_stored 50
 	run -0 make -s -f "$ROOT/mk/perf.mk" perf-collect PERF_PERFRIG="$PERFRIG_BUILD/bin/perfrig" \
 		PERF_COLLECT_FLAGS='--store . --stop'
-	assert_contains "$output" "keep_burning > burn"
+	assert_contains "$output" "main > keep_burning"
 	test -e "perf-out/symfs$PWD/burner"
 	run -2 make -s -f "$ROOT/mk/perf.mk" perf-collect PERF_PERFRIG="$PERFRIG_BUILD/bin/perfrig" \
 		PERF_COLLECT_FLAGS='--store .'

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A file that was carried off a device. The fixture is of version 1, and must never be made again.
+# A file that was carried off a device. The fixtures are of version 1, and must never be made again.
 load ../../support/common
 
 FIXTURE=$ROOT/tests/fuzz/cases/stored/version1
@@ -19,6 +19,11 @@ info() {
 	assert_equal "$(tsv_sum samples comm spin <<<"$output")" $SAMPLES
 	assert_equal "$(info "$FIXTURE" finished) $(info "$FIXTURE" device)" "yes local"
 	assert_equal "$(info - samples < <(cat "$FIXTURE"))" $SAMPLES
+}
+
+@test "so does a capture of version 1, whose packing starts afresh many times" {
+	run -0 --separate-stderr perfrig report -i "$FIXTURE-capture" --strict --no-children --sort comm --format tsv
+	assert_equal "$(tsv_sum samples comm spin <<<"$output")" 48
 }
 
 @test "a cut file keeps its earlier samples and says that it is cut, also when zeros follow" {
