@@ -40,10 +40,11 @@ static void skip_outside(struct relocations *relocations, uint64_t first_place, 
 	const Elf_Data *entries = relocations->entries;
 	size_t word_size = relocations->word_size;
 	size_t entry_size = word_size * (relocations->has_addends ? 3 : 2);
-	size_t count = entries && entries->d_buf ? MIN(entries->d_size / entry_size, INT_MAX) : 0;
 	size_t next = relocations->next;
 
-	for (; next < count; next++) {
+	if (!entries || !entries->d_buf)
+		return;
+	for (size_t count = MIN(entries->d_size / entry_size, INT_MAX); next < count; next++) {
 		const void *entry = (const char *)entries->d_buf + next * entry_size;
 		uint64_t place =
 			word_size == 8 ? *(const uint64_t *)entry : *(const uint32_t *)entry;
