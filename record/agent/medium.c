@@ -1,13 +1,12 @@
 /* Looks through a file system, and through an overlay, to what holds it. */
 #include "medium.h"
 
-#include <mntent.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include "base/text.h"
+#include "proc.h"
 
 /* Old headers lack some of these. */
 #define FS_TMPFS UINT32_C(0x01021994)
@@ -39,11 +38,10 @@ static enum store_medium medium_of_plain(const char *path, const struct statfs *
 }
 
 /* Asking a network file system for its size can hang. */
-static bool is_local(const struct mntent *mount)
+static bool is_local(const char *source, const char *type)
 {
-	return text_starts_with(mount->mnt_fsname, "/dev/") ||
-	       strcmp(mount->mnt_type, "tmpfs") == 0 || strcmp(mount->mnt_type, "ubifs") == 0 ||
-	       strcmp(mount->mnt_type, "jffs2") == 0;
+	return text_starts_with(source, "/dev/") || strcmp(type, "tmpfs") == 0 ||
+	       strcmp(type, "ubifs") == 0 || strcmp(type, "jffs2") == 0;
 }
 
 /*
@@ -52,19 +50,21 @@ static bool is_local(const struct mntent *mount)
  */
 static enum store_medium medium_under_overlay(const struct statfs *overlay)
 {
-	FILE *mounts = setmntent("/proc/mounts", "re");
-	enum store_medium medium = MEDIUM_UNKNOWN;
+	AUTO_LINE_READER mounts = { 0 };
 	struct statfs status;
 
-	if (!mounts)
-		return medium;
-	for (struct mntent *mount; medium == MEDIUM_UNKNOWN && (mount = getmntent(mounts));)
-		if (is_local(mount) && statfs(mount->mnt_dir, &status) == 0 &&
+	if (!line_reader_open(&mounts, "/proc/mounts"))
+		return MEDIUM_UNKNOWN;
+	for (char *rest; (rest = line_reader_next(&mounts));) {
+		const char *source = strsep(&rest, " "), *directory = strsep(&rest, " ");
+		const char *type = strsep(&rest, " ");
+
+		if (type && is_local(source, type) && statfs(directory, &status) == 0 &&
 		    (uint32_t)status.f_type != FS_OVERLAY && status.f_blocks == overlay->f_blocks &&
 		    status.f_files == overlay->f_files)
-			medium = medium_of_plain(mount->mnt_dir, &status);
-	endmntent(mounts);
-	return medium;
+			return medium_of_plain(directory, &status);
+	}
+	return MEDIUM_UNKNOWN;
 }
 
 enum store_medium medium_of(const char *path)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # field.sh [busybox|systemd...]: boots a board from an ext4 disk that `perfrig autostart` wrote to.
-#   busybox  collects the boot over ssh, cuts the power during another recording, and boots again
+#   busybox  collects the boot over ssh, cuts the power during another recording, boots again,
+#            and records to FAT on a RAM disk
 #   systemd  boots and shuts down, and reads the file from the disk
 # shellcheck disable=SC2016 # the board's shell expands these
 set -euo pipefail
@@ -12,7 +13,7 @@ source "$here/../support/checks.bash"
 export PATH=$PERFRIG_BUILD/bin:$PATH:/usr/sbin
 scripts=$PERFRIG_BUILD/share/perfrig/board
 image=$PERFRIG_BUILD/field/image
-modules=(virtio_blk crc16 mbcache jbd2 crc32c_generic ext4)
+modules=(virtio_blk crc16 mbcache jbd2 crc32c_generic ext4 brd fat vfat nls_cp437 nls_ascii)
 packages=(systemd libsystemd-shared mount lib{acl1,apparmor1,blkid1,ip4tc2,kmod2,mount1,seccomp2,smartcols1,ssl3})
 port=$((20000 + SRANDOM % 10000))
 device=ssh://root@board
@@ -155,6 +156,13 @@ step_busybox() {
 	assert_equal "$(info after.data finished) $(info after-2.data finished)" "yes no"
 	assert_equal "$(info after-2.data samples)" "$(info "$file" samples)"
 	assert_empty "$(ssh root@board ls /var/lib/perfrig-store-0)"
+
+	ssh root@board 'mkdir /card && mkdosfs /dev/ram0 && mount -t vfat /dev/ram0 /card'
+	perfrig record --device $device --detach --store /card -- burner 300 2>&1 | tee card.log
+	assert_contains "$(<card.log)" 'that place is in RAM'
+	assert_contains "$(<card.log)" 'that file system has no owners'
+	perfrig collect --device $device --store /card --stop -o card.data
+	assert_equal "$(info card.data finished)" yes
 	cut_power
 }
 
