@@ -299,13 +299,16 @@ void census_advance(struct census *census, uint64_t time_ns)
 	list_records(census, &waiting, &list);
 	vector_sort(&list, compare_dates);
 	vector_for_each (item, &list) {
-		if (item->time_ns < time_ns)
-			apply(census, item->record);
-		else
+		if (item->time_ns >= time_ns) {
 			buffer_append(&census->waiting, item->record, item->record->size);
+			continue;
+		}
+		apply(census, item->record);
+		/* The target is known before its tasks, which are all described with no time. */
+		if (item->time_ns &&
+		    census->size > census->pruned_size * 5 / 4 + LEAST_WORTH_PRUNING)
+			prune(census, item->time_ns);
 	}
-	if (census->size > census->pruned_size * 5 / 4 + LEAST_WORTH_PRUNING)
-		prune(census, time_ns);
 }
 
 bool census_has_process(struct census *census, uint32_t pid)

@@ -9,11 +9,14 @@
 
 enum {
 	/* A slice ends at this part of the span or of the budget. */
-	SLICE_DIVISOR = 16,
+	SLICE_DIVISOR = 32,
 	/* The frames get at least this part of the budget, and so does the time after a trigger. */
 	RESERVE_DIVISOR = 4,
 	JIT_DIVISOR = 2,
 	ALLOCATOR_OVERHEAD = 24,
+	/* Frames differ in size, so freed ones leave holes. This much of each megabyte can be used.
+	 */
+	USABLE_PER_MB = 875000,
 };
 
 struct held_frame {
@@ -49,7 +52,7 @@ struct window *window_create(const struct request *request, struct records *reco
 	window->span_ns = request_window_ns(request);
 	window->memory_mb = request->memory_mb ?: REQUEST_DEFAULT_MEMORY_MB;
 	window->budget =
-		(MAX(window->memory_mb, REQUEST_AGENT_MB + 1) - REQUEST_AGENT_MB) * 1000000;
+		(MAX(window->memory_mb, REQUEST_AGENT_MB + 1) - REQUEST_AGENT_MB) * USABLE_PER_MB;
 	window->past.census.has_ids = records->has_ids;
 	window->oldest = window->newest = xcalloc(1, sizeof(struct slice));
 	return records->window = window;
