@@ -159,6 +159,10 @@ static struct error *start(struct capture *capture)
 	if (event_plan_sees_kernel(&capture->plan))
 		kernel_maps_describe(&capture->kernel_maps, records);
 	kernel_code_look(collector->kernel_code, records);
+	/* Names are read as far as the highest hit. A flight recorder pays for all of them at once.
+	 */
+	if (capture->window && event_plan_sees_kernel(&capture->plan))
+		kernel_code_hit(collector->kernel_code, UINT64_MAX);
 	/* Tracking starts first, so that nothing falls between the description and the samples. */
 	if (!sampled->is_command) {
 		sampler_start_tracking(&collector->sampler);
