@@ -113,6 +113,12 @@ static void give_up(struct store_writer *writer, struct error *error)
 	error_destroy(error);
 }
 
+static void put_file_start(struct buffer *bytes)
+{
+	buffer_append_string(bytes, STORED_MAGIC);
+	put_u32(fields_little_endian(bytes), STORED_VERSION);
+}
+
 void store_writer_start_file(struct store_writer *writer)
 {
 	store_writer_end_file(writer);
@@ -123,8 +129,8 @@ void store_writer_start_file(struct store_writer *writer)
 	AUTO_FREE char *name = file_name(writer);
 
 	give_up(writer, store_add_file(&writer->store, name, &writer->fd));
-	buffer_append_string(&writer->unwritten, STORED_MAGIC);
-	put_u32(fields_little_endian(&writer->unwritten), STORED_VERSION);
+	writer->has_lost_file |= writer->fd < 0;
+	put_file_start(&writer->unwritten);
 }
 
 void store_writer_put(struct store_writer *writer, enum frame_kind kind, struct bytes payload)
@@ -157,10 +163,11 @@ static void keep_within_room(struct store_writer *writer)
 	AUTO_FREE char *warning =
 		xasprintf("the recording was ended early, because %.300s", writer->stop_reason);
 
-	/* A file that got not even its start stays empty. */
-	if (frames->size || lseek(writer->fd, 0, SEEK_CUR) > 0)
-		stream_put_frame(frames, FRAME_WARNING,
-				 (struct bytes){ (const uint8_t *)warning, strlen(warning) });
+	/* A capture that found no room at all still leaves the reason. */
+	if (!frames->size && lseek(writer->fd, 0, SEEK_CUR) == 0)
+		put_file_start(frames);
+	stream_put_frame(frames, FRAME_WARNING,
+			 (struct bytes){ (const uint8_t *)warning, strlen(warning) });
 }
 
 static void write_frames(struct store_writer *writer)
@@ -208,8 +215,10 @@ void store_writer_discard(struct store_writer *writer)
 void store_writer_end_file(struct store_writer *writer)
 {
 	write_frames(writer);
-	if (writer->fd >= 0 && lseek(writer->fd, 0, SEEK_CUR) == 0)
+	if (writer->fd >= 0 && lseek(writer->fd, 0, SEEK_CUR) == 0) {
 		store_writer_discard(writer);
+		writer->has_lost_file = true;
+	}
 	if (writer->fd < 0)
 		return;
 	sync_file(writer);
@@ -222,7 +231,9 @@ void store_writer_close(struct store_writer *writer)
 		AUTO_FREE char *name = running_name(writer);
 
 		store_writer_end_file(writer);
-		unlinkat(writer->store.fd, name, 0);
+		/* Where not even the reason could be written, this file shows an interruption. */
+		if (!writer->has_lost_file)
+			unlinkat(writer->store.fd, name, 0);
 		fsync(writer->store.fd);
 		close(writer->running_fd);
 	}

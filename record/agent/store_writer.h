@@ -17,6 +17,7 @@ struct store_writer {
 	uint64_t sync_ns;	 /* when the next sync is due, or 0 */
 	char *stop_reason;	 /* set once the recording should end */
 	bool is_full;		 /* Nothing more is written. */
+	bool has_lost_file;
 };
 
 /* Chooses the store, and shows there that a recording runs. Close it after an error too. */

@@ -124,6 +124,22 @@ has_stored() {
 	has_samples 50 comm burner
 }
 
+@test "a capture that others have left no room for is not lost in silence" {
+	need_root "mount a file system"
+	mkdir small
+	# after_filling KILOBYTES: arms a window, writes that much of 2 MB, and ends the recording.
+	after_filling() {
+		unshare --mount bash -ec 'mount -t tmpfs -o size=2M small small
+			perfrig record --detach --store small --last 1 -- ./burner 0
+			dd if=/dev/zero of=small/filling bs=1K count="$0" 2>/dev/null || true
+			perfrig collect --store small --stop' "$1"
+	}
+	run after_filling 1900
+	assert_contains "$output" "is nearly full"
+	run after_filling 3000
+	assert_contains "$output" interrupted
+}
+
 @test "an overlay is as lasting as its upper layer" {
 	need_root "mount a file system"
 	mkdir layers merged
