@@ -21,6 +21,9 @@ teardown() {
 	stop_started
 }
 
+# Each CPU has rings of its own. A workload that moves might overflow none of them.
+ON_ONE_CPU=(taskset -c 0)
+
 # record_on KERNEL OPTIONS...: starts a recording in which every page fault is a sample, and sets $host.
 record_on() {
 	local kernel=(other_kernel "$1")
@@ -42,7 +45,7 @@ resume_at_end() {
 
 @test "after mappings are lost, no sample goes to the library that was unloaded, and the reason is given" {
 	for kernel in this 3.4; do
-		record_on $kernel -c 5 -m 256K -- ./swapper mark stop churn=1500 load touch=2500 unload
+		record_on $kernel -c 5 -m 256K -- "${ON_ONE_CPU[@]}" ./swapper mark stop churn=1500 load touch=2500 unload
 		resume_at_end
 		assert_equal "$(samples symbol never_runs)" 0
 		assert_between "$(samples dso '[in doubt]')" 450 1e9
@@ -57,7 +60,7 @@ resume_at_end() {
 
 @test "the process is read again, and its own code keeps its names all through" {
 	for kernel in this 3.4; do
-		record_on $kernel -m 256K -- ./swapper mark stop churn=1500 load own=300 touch=300 go repeat=0 touch=1 switch=20
+		record_on $kernel -m 256K -- "${ON_ONE_CPU[@]}" ./swapper mark stop churn=1500 load own=300 touch=300 go repeat=0 touch=1 switch=20
 		wait_until has_samples 20 symbol runs
 		kill -TERM "$host"
 		wait "${STARTED[-1]}"
@@ -73,7 +76,7 @@ resume_at_end() {
 	wait_until test -e marked
 	bystander=$!
 	mkfifo gate
-	start sh -c 'read -r _ <gate; exec ./swapper churn=1500 load spin=100000' >faults
+	start sh -c 'read -r _ <gate; exec "$@" ./swapper churn=1500 load spin=100000' sh "${ON_ONE_CPU[@]}" >faults
 	start perfrig record -e cpu-clock:u -F 200 -m 256K -p "$bystander,$!" 2>errors
 	host=$!
 	wait_until has_samples 1 symbol runs
