@@ -14,7 +14,8 @@ enum {
 };
 
 #define WAKEUP_TRACEPOINT "sched:sched_wakeup"
-#define PRIORITY_INTERVAL_NS NS_PER_SECOND
+/* Threads often set their priority as they start, so the first readings come sooner. */
+static const uint16_t priority_intervals_ms[] = { 50, 100, 300, 1000 };
 
 static bool open_cpu(struct scheduling *scheduling, uint32_t cpu)
 {
@@ -70,11 +71,15 @@ void scheduling_reopen(struct scheduling *scheduling, uint32_t cpu)
 void scheduling_saw_switch(struct scheduling *scheduling, const struct origin *origin)
 {
 	struct hash_entry *thread = hash_map_get(&scheduling->threads, origin->tid, 0);
+	const size_t steps = ARRAY_SIZE(priority_intervals_ms);
+	size_t step = thread->number % steps;
 
-	if (origin->tid && origin->time_ns >= thread->number + PRIORITY_INTERVAL_NS) {
-		thread->number = origin->time_ns;
-		vector_push(&scheduling->due, *origin);
-	}
+	if (!origin->tid || origin->time_ns < thread->number)
+		return;
+	uint64_t due_ns = origin->time_ns + priority_intervals_ms[step] * NS_PER_MS;
+
+	thread->number = due_ns / steps * steps + MIN(step + 1, steps - 1);
+	vector_push(&scheduling->due, *origin);
 }
 
 void scheduling_add_to_poll(const struct scheduling *scheduling, poll_list *polled)
