@@ -1,4 +1,7 @@
-/* An interval tree laid over a sorted array, into which new ranges are merged on demand. */
+/*
+ * Interval trees laid over the sorted runs of an array. New ranges become a run on demand, and runs
+ * of like size are merged. So a table that grows between searches is not rebuilt each time.
+ */
 #include "range_table.h"
 
 struct search {
@@ -32,16 +35,9 @@ static int compare_ranges(const void *left, const void *right)
 	return COMPARE(a->start, b->start) ?: COMPARE(a->number, b->number);
 }
 
-/* Sorts the new ranges, and merges them in from the back. */
-static void merge_new_ranges(struct range_table *table)
+/* Merges the `added` ranges into the `old` ones before them, from the back. */
+static void merge_runs(struct range *all, size_t old, size_t added)
 {
-	struct range *all = table->ranges.items;
-	size_t old = table->sorted_count, added = table->ranges.count - old;
-
-	qsort(all + old, added, sizeof(*all), compare_ranges);
-	table->sorted_count = table->ranges.count;
-	if (!old)
-		return;
 	AUTO_FREE struct range *fresh = xmemdup(all + old, added * sizeof(*all));
 
 	while (added) {
@@ -109,14 +105,35 @@ static void visit(struct search *search, size_t low, size_t high)
 	}
 }
 
+static void sort_new_ranges(struct range_table *table)
+{
+	struct range *all = table->ranges.items;
+	size_t start = table->sorted_count, end = table->ranges.count;
+
+	qsort(all + start, end - start, sizeof(*all), compare_ranges);
+	for (; table->run_starts.count; table->run_starts.count--) {
+		size_t earlier = *vector_last(&table->run_starts);
+
+		if (start - earlier > 2 * (end - start))
+			break;
+		merge_runs(all + earlier, start - earlier, end - start);
+		start = earlier;
+	}
+	note_subtree_ends(all, start, end);
+	vector_push(&table->run_starts, start);
+	table->sorted_count = end;
+}
+
 static void search_table(struct range_table *table, struct search *search)
 {
-	if (table->sorted_count < table->ranges.count) {
-		merge_new_ranges(table);
-		note_subtree_ends(table->ranges.items, 0, table->ranges.count);
-	}
+	if (table->sorted_count < table->ranges.count)
+		sort_new_ranges(table);
+	const size_t *starts = table->run_starts.items;
+	size_t count = table->run_starts.count;
+
 	search->ranges = table->ranges.items;
-	visit(search, 0, table->ranges.count);
+	for (size_t i = 0; i < count; i++)
+		visit(search, starts[i], i + 1 < count ? starts[i + 1] : table->ranges.count);
 }
 
 const struct range *range_table_find(struct range_table *table, uint64_t address,
@@ -150,6 +167,7 @@ const struct symbol *range_table_symbol(struct range_table *table, uint64_t addr
 void range_table_release(struct range_table *table)
 {
 	vector_release(&table->ranges);
+	vector_release(&table->run_starts);
 	arena_release(&table->storage);
 	table->sorted_count = 0;
 }

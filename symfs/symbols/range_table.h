@@ -19,6 +19,7 @@ struct range {
 struct range_table {
 	VECTOR(struct range) ranges;
 	size_t sorted_count;
+	VECTOR(size_t) run_starts; /* Each run is over twice as long as the next. */
 	struct arena storage;
 };
 
