@@ -8,7 +8,7 @@ load reader
 	for page in $(pages); do
 		[[ -z $(blocks sh "$page") ]] || grep -qE "follow .*\b$page" "$BATS_TEST_DIRNAME"/*.bats ||
 			fail "nothing runs the commands of $page"
-		assert_empty "$({ blocks '' "$page" && grep '^    ' "$ROOT/$page"; } | grep -E '^ *(make|perfrig) ')"
+		assert_empty "$({ blocks '' "$page" && indented_blocks "$page"; } | grep -E '^ *(make|perfrig) ')"
 	done
 }
 

@@ -10,6 +10,11 @@ blocks() {
 	awk -v wanted="\`\`\`$1" '/^```/ { shown = !inside && $0 == wanted; inside = !inside; next } shown' "$ROOT/$2"
 }
 
+# The lines that Markdown shows as code because they are indented.
+indented_blocks() {
+	awk '/^```/ { inside = !inside } !inside && /^    /' "$ROOT/$1"
+}
+
 links() {
 	grep -oP '\]\(\K[^):]+(?=\))' "$ROOT/$1"
 }
