@@ -8,12 +8,16 @@
 /* A report shows a few, and comparing them demangles each. */
 #define MAX_FOLDED_NAMES 4096
 
-/* A library that keeps a reserved name for a function, such as __libc_free, gives it aliases. */
-static bool has_reserved_name(const struct function_alias *aliases, size_t count)
+/*
+ * A library that keeps a reserved name for a function, such as __libc_free, gives it aliases. So
+ * does one whose memmove also serves as its memcpy.
+ */
+static bool is_aliased_on_purpose(const struct function_alias *aliases, size_t count)
 {
 	/* The mangled names of C++, Rust and D begin with _Z, _R and _D. */
 	for (size_t i = 0; i < count; i++)
-		if (aliases[i].name[0] == '_' && !strchr("ZRD", aliases[i].name[1]))
+		if ((aliases[i].name[0] == '_' && !strchr("ZRD", aliases[i].name[1])) ||
+		    strcmp(aliases[i].name, "memmove") == 0)
 			return true;
 	return false;
 }
@@ -45,7 +49,8 @@ void elf_symbols_folded_names(const struct elf_symbols *symbols, const struct sy
 	AUTO_FREE char *own = symbol_demangle(function->name);
 	struct string_table seen = { 0 };
 	size_t count_before = names->count;
-	bool is_among_them = false, is_aliased = has_reserved_name(aliases, details->alias_count);
+	bool is_among_them = false,
+	     is_aliased = is_aliased_on_purpose(aliases, details->alias_count);
 
 	cut_suffix(own, function->name);
 	string_table_intern(&seen, own);

@@ -211,10 +211,13 @@ static void build_functions(const char *flags)
 			  "int take(int) __attribute__((alias(\"__take\")));\n"
 			  "int get(int) __attribute__((alias(\"__take\")));\n"
 			  "int grab(int) __attribute__((weak, alias(\"__take\")));\n"
+			  "int memmove(int x) { return x * 93; }\n"
+			  "int memcpy(int) __attribute__((alias(\"memmove\")));\n"
 			  "int _IO_put(int x) { return x * 91; }\n"
 			  "int _IO_new_put(int) __attribute__((alias(\"_IO_put\")));\n"
 			  "void _start(void) {}\n");
-	shell("gcc -O1 -static -nostdlib -ffunction-sections -Wl,--build-id %s f.c -o app", flags);
+	shell("gcc -O1 -fno-builtin -static -nostdlib -ffunction-sections -Wl,--build-id %s f.c -o app",
+	      flags);
 }
 
 /* Maps the scratch file /app where it was linked. */
@@ -243,6 +246,7 @@ TEST(folded_functions_admit_each_other_and_aliases_do_not)
 	assert_names(sample(PARENT, address_of("app", "scale"), 5), "erase scale");
 	assert_names(sample(PARENT, address_of("app", "take"), 5), "take");
 	assert_names(sample(PARENT, address_of("app", "_IO_put"), 5), "_IO_new_put");
+	assert_names(sample(PARENT, address_of("app", "memcpy"), 5), "memmove");
 	end();
 }
 

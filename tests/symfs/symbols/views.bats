@@ -187,7 +187,7 @@ assert_named() {
 	rm fold.dwo
 	record -g -- ./fold
 	run -0 perfrig export --format folded
-	assert_contains "$output" "code that several functions share: erase_flash may be scale_audio."
+	assert_contains "$output" "code that several functions share: erase_flash may be scale_audio"
 	assert_contains "$output" "neither fold.dwo nor a .dwp package"
 	clang -fuse-ld=lld -Wl,--icf=all fold.o -Wl,--icf=none -o fold
 	record -g -- ./fold
